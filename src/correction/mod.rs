@@ -1,0 +1,1 @@
+//! The paper's correction of missed reports, equations 1 to 4.

@@ -1,0 +1,30 @@
+//! A report as its sender made it: by host name, whatever the topology holds.
+
+use compact_str::CompactString;
+
+use super::When;
+
+/// The name of a host, a sensor or a signature.
+pub type Name = CompactString;
+
+/// One fact about an incident.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Report {
+    pub when: When,
+    pub statement: Statement,
+}
+
+/// What a [`Report`] says.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Statement {
+    /// Time has passed, and nothing new was seen.
+    Quiet,
+    /// A sensor saw the worm on `host`, perhaps as it attacked `target`.
+    Detected { host: Name, target: Option<Name>, sensor: Option<Name>, signature: Option<Name> },
+    /// Examined, and not infected by then.
+    Clean { host: Name },
+    /// Examined, and found infected; from about `since`, if the examination found when.
+    Infected { host: Name, since: Option<When> },
+    /// Infects nobody from then on.
+    Contained { host: Name },
+}

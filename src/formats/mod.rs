@@ -1,0 +1,1 @@
+//! Reads outside files: topologies and reports.

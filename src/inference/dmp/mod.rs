@@ -1,0 +1,1 @@
+//! Dynamic message passing: the paper's ranking of sources.

@@ -1,0 +1,1 @@
+//! The baseline that blames the first report.

@@ -1,0 +1,1 @@
+//! Owns the state, and offers every operation free of HTTP.

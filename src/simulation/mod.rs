@@ -1,0 +1,1 @@
+//! Seeded networks and outbreaks with a known source.

@@ -1,0 +1,125 @@
+//! The network: hosts, their names, and the links along which a worm can travel.
+//!
+//! A [`Topology`] never changes once built, so any number of threads may read it.
+
+mod builder;
+mod names;
+
+use petgraph::csr::Csr;
+
+pub use builder::TopologyBuilder;
+pub use names::Names;
+
+/// A host's place in its topology, from 0 up to the number of hosts.
+pub type HostId = u32;
+
+/// The chance that an edge carries the worm in one tick, where the user gave none.
+pub const DEFAULT_PROBABILITY: f64 = 0.1;
+
+type Adjacency = Csr<(), f64>;
+
+/// What a responder knows of a host before any outbreak.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HostTraits {
+    /// The host's own miss rate, in place of the model's; 1 for a host with no sensor.
+    pub false_negative_rate: Option<f64>,
+    /// Multiplies the host's prior chance of being an entry point.
+    pub entry_weight: f64,
+}
+
+impl Default for HostTraits {
+    fn default() -> Self {
+        Self { false_negative_rate: None, entry_weight: 1.0 }
+    }
+}
+
+/// One host's neighbours in ascending order, each with the edge's chance of infection per tick.
+#[derive(Clone, Copy, Debug)]
+pub struct Links<'a> {
+    pub hosts: &'a [HostId],
+    pub probabilities: &'a [f64],
+}
+
+impl<'a> Links<'a> {
+    pub fn len(self) -> usize {
+        self.hosts.len()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.hosts.is_empty()
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = (HostId, f64)> + 'a {
+        self.hosts.iter().copied().zip(self.probabilities.iter().copied())
+    }
+
+    /// The probability on the edge to or from `host`, if there is one.
+    pub fn probability(self, host: HostId) -> Option<f64> {
+        self.hosts.binary_search(&host).ok().map(|place| self.probabilities[place])
+    }
+}
+
+/// An immutable network, with no self-loops and no repeated edges.
+#[derive(Debug)]
+pub struct Topology {
+    names: Names,
+    traits: Vec<HostTraits>,
+    total_entry_weight: f64,
+    outgoing: Adjacency,
+    /// Absent where the network is undirected, since `outgoing` then serves both ways.
+    incoming: Option<Adjacency>,
+    least_escape: Vec<f64>,
+}
+
+impl Topology {
+    pub fn host_count(&self) -> usize {
+        self.names.len()
+    }
+
+    /// The number of edges; an undirected edge counts once.
+    pub fn edge_count(&self) -> usize {
+        self.outgoing.edge_count() / if self.is_directed() { 1 } else { 2 }
+    }
+
+    pub fn is_directed(&self) -> bool {
+        self.incoming.is_some()
+    }
+
+    pub fn name(&self, host: HostId) -> &str {
+        self.names.name(host)
+    }
+
+    /// The host that goes by `name`.
+    pub fn find(&self, name: &str) -> Option<HostId> {
+        self.names.find(name)
+    }
+
+    pub fn traits(&self, host: HostId) -> HostTraits {
+        self.traits[host as usize]
+    }
+
+    /// The sum of every host's entry weight.
+    pub fn total_entry_weight(&self) -> f64 {
+        self.total_entry_weight
+    }
+
+    /// The hosts that `host` can infect.
+    pub fn targets(&self, host: HostId) -> Links<'_> {
+        links(&self.outgoing, host)
+    }
+
+    /// The hosts that can infect `host`.
+    pub fn infectors(&self, host: HostId) -> Links<'_> {
+        links(self.incoming.as_ref().unwrap_or(&self.outgoing), host)
+    }
+
+    /// The chance that `host` escapes for one tick with every neighbour infected: the product in
+    /// the paper's equation 4.
+    pub fn least_escape(&self, host: HostId) -> f64 {
+        self.least_escape[host as usize]
+    }
+}
+
+fn links(adjacency: &Adjacency, host: HostId) -> Links<'_> {
+    Links { hosts: adjacency.neighbors_slice(host), probabilities: adjacency.edges_slice(host) }
+}
