@@ -5,7 +5,7 @@ mod report;
 mod time;
 mod timeline;
 
-pub use model::Model;
+pub use model::{InvalidModel, Model};
 pub use report::{Name, Report, Statement};
-pub use time::{Clock, Moment, Tick, When};
+pub use time::{Clock, MAX_TICK, Moment, Scale, Tick, When};
 pub use timeline::{Alert, Finding, Timeline, Verdict};

@@ -7,15 +7,15 @@ use super::When;
 /// The name of a host, a sensor or a signature.
 pub type Name = CompactString;
 
-/// One fact about an incident.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// One fact about an incident. Reports sort by time first.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Report {
     pub when: When,
     pub statement: Statement,
 }
 
 /// What a [`Report`] says.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Statement {
     /// Time has passed, and nothing new was seen.
     Quiet,
@@ -27,4 +27,17 @@ pub enum Statement {
     Infected { host: Name, since: Option<When> },
     /// Infects nobody from then on.
     Contained { host: Name },
+}
+
+impl Statement {
+    /// The host that the statement is about.
+    pub fn host(&self) -> Option<&Name> {
+        match self {
+            Self::Quiet => None,
+            Self::Detected { host, .. }
+            | Self::Clean { host }
+            | Self::Infected { host, .. }
+            | Self::Contained { host } => Some(host),
+        }
+    }
 }

@@ -1,5 +1,8 @@
 //! An incident's reports, matched to the hosts of a topology and put in order of time.
 
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::quality::FixedState;
 use imbl::OrdSet;
 
 use super::{Clock, Moment};
@@ -44,6 +47,7 @@ pub struct Timeline {
     alerts: OrdSet<Alert>,
     findings: OrdSet<Finding>,
     quiet: OrdSet<Moment>,
+    digest: u64,
 }
 
 impl Timeline {
@@ -57,17 +61,17 @@ impl Timeline {
 
     /// Returns whether the alert is new.
     pub fn add_alert(&mut self, alert: Alert) -> bool {
-        self.alerts.insert(alert).is_none()
+        insert(&mut self.alerts, alert, &mut self.digest)
     }
 
     /// Returns whether the finding is new.
     pub fn add_finding(&mut self, finding: Finding) -> bool {
-        self.findings.insert(finding).is_none()
+        insert(&mut self.findings, finding, &mut self.digest)
     }
 
     /// Records that time has reached `at`, and returns whether that is news.
     pub fn add_quiet(&mut self, at: Moment) -> bool {
-        self.quiet.insert(at).is_none()
+        insert(&mut self.quiet, at, &mut self.digest)
     }
 
     /// The alerts, earliest first.
@@ -85,10 +89,23 @@ impl Timeline {
         self.quiet.iter().copied()
     }
 
+    /// A hash of the contents, whatever their order of arrival.
+    pub fn digest(&self) -> u64 {
+        self.digest
+    }
+
     /// The latest moment of any report.
     pub fn present(&self) -> Option<Moment> {
         let alert = self.alerts.get_max().map(|alert| alert.at);
         let finding = self.findings.get_max().map(|finding| finding.at);
         alert.max(finding).max(self.quiet.get_max().copied())
     }
+}
+
+fn insert<T: Copy + Ord + Hash>(set: &mut OrdSet<T>, item: T, digest: &mut u64) -> bool {
+    let is_new = set.insert(item).is_none();
+    if is_new {
+        *digest = digest.wrapping_add(FixedState::default().hash_one(item));
+    }
+    is_new
 }
