@@ -1,13 +1,14 @@
 //! Collects hosts and edges in any order, and freezes them into a [`Topology`].
 
-use super::{Adjacency, HostId, HostTraits, Names, Topology};
+use super::names::Names;
+use super::{Adjacency, HostId, HostTraits, Topology};
 
-type Edge = (HostId, HostId, f64);
+pub(super) type Edge = (HostId, HostId, f64);
 
 /// A topology in the making.
 #[derive(Debug, Default)]
 pub struct TopologyBuilder {
-    names: Names,
+    pub(super) names: Names,
     traits: Vec<HostTraits>,
     edges: Vec<Edge>,
 }
@@ -15,13 +16,41 @@ pub struct TopologyBuilder {
 impl TopologyBuilder {
     /// The host that goes by `name`, added if it is new. Hosts are numbered as they first appear.
     pub fn host(&mut self, name: &str) -> HostId {
-        let host = self.names.find_or_add(name);
-        self.traits.resize(self.names.len(), HostTraits::default());
-        host
+        self.names.exact(name).unwrap_or_else(|| self.names.add(name))
+    }
+
+    /// The host so far that has `name` as its name or as an alias.
+    pub fn find(&self, name: &str) -> Option<HostId> {
+        self.names.exact(name)
+    }
+
+    pub fn name(&self, host: HostId) -> &str {
+        self.names.name(host)
+    }
+
+    pub fn host_count(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Gives `host` another name, or returns the other host that has it already.
+    pub fn alias(&mut self, host: HostId, alias: &str) -> Result<(), HostId> {
+        match self.names.exact(alias) {
+            Some(owner) if owner != host => return Err(owner),
+            Some(_) => {}
+            None => self.names.add_alias(host, alias),
+        }
+        Ok(())
+    }
+
+    pub fn traits(&self, host: HostId) -> HostTraits {
+        self.traits.get(host as usize).copied().unwrap_or_default()
     }
 
     pub fn set_traits(&mut self, host: HostId, traits: HostTraits) {
-        self.traits[host as usize] = traits;
+        if traits != self.traits(host) {
+            self.traits.resize(self.names.len(), HostTraits::default());
+            self.traits[host as usize] = traits;
+        }
     }
 
     /// Adds an edge whose `probability` is from 0 to 1. A self-loop is dropped, and a repeated
@@ -32,34 +61,78 @@ impl TopologyBuilder {
         }
     }
 
-    pub fn build(self, directed: bool) -> Topology {
-        let Self { names, traits, mut edges } = self;
-        let reversed = |&(source, target, probability): &Edge| (target, source, probability);
-        if !directed {
-            let mirror: Vec<Edge> = edges.iter().map(reversed).collect();
-            edges.extend(mirror);
+    pub fn build(mut self, directed: bool) -> Topology {
+        let edges = std::mem::take(&mut self.edges);
+        let hosts = self.names.len();
+        let mut sorted = match directed {
+            true => group_by_source(edges.iter().copied(), hosts),
+            false => group_by_source(edges.iter().flat_map(|&it| [it, reversed(it)]), hosts),
+        };
+        drop(edges);
+        for links in sorted.chunk_by_mut(|a, b| a.0 == b.0) {
+            links.sort_unstable_by_key(|edge| edge.1);
         }
-        let outgoing = adjacency(&mut edges, names.len());
-        let mut least_escape = vec![1.0; names.len()];
-        for &(_, target, probability) in &edges {
-            least_escape[target as usize] *= 1.0 - probability;
-        }
-        let incoming = directed.then(|| {
-            edges.iter_mut().for_each(|edge| *edge = reversed(edge));
-            adjacency(&mut edges, names.len())
+        sorted.dedup_by(|repeat, kept| {
+            let same = (repeat.0, repeat.1) == (kept.0, kept.1);
+            if same {
+                kept.2 = kept.2.max(repeat.2);
+            }
+            same
         });
-        let total_entry_weight = traits.iter().map(|host| host.entry_weight).sum();
-        Topology { names, traits, total_entry_weight, outgoing, incoming, least_escape }
+        self.freeze(&sorted, directed).expect("edges are sorted and distinct")
+    }
+
+    /// Fails unless `edges` are sorted and distinct. An undirected edge stands in them both ways.
+    pub(super) fn freeze(self, edges: &[Edge], directed: bool) -> Option<Topology> {
+        let hosts = self.names.len();
+        let outgoing = adjacency(edges, hosts)?;
+        let incoming = match directed {
+            true => {
+                let edges = group_by_source(edges.iter().copied().map(reversed), hosts);
+                Some(adjacency(&edges, hosts)?)
+            }
+            false => None,
+        };
+        let infectors = incoming.as_ref().unwrap_or(&outgoing);
+        let every_host = 0..hosts as HostId;
+        let escape = |host| infectors.edges_slice(host).iter().map(|chance| 1.0 - chance).product();
+        Some(Topology {
+            least_escape: every_host.clone().map(escape).collect(),
+            total_entry_weight: every_host.map(|host| self.traits(host).entry_weight).sum(),
+            names: self.names,
+            traits: self.traits,
+            outgoing,
+            incoming,
+        })
     }
 }
 
-fn adjacency(edges: &mut Vec<Edge>, hosts: usize) -> Adjacency {
-    edges.sort_unstable_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then(b.2.total_cmp(&a.2)));
-    edges.dedup_by_key(|edge| (edge.0, edge.1));
-    let mut adjacency = Adjacency::from_sorted_edges(edges).expect("edges are sorted and distinct");
+fn reversed((source, target, probability): Edge) -> Edge {
+    (target, source, probability)
+}
+
+/// A stable counting sort.
+fn group_by_source(edges: impl Iterator<Item = Edge> + Clone, hosts: usize) -> Vec<Edge> {
+    let mut places = vec![0_u32; hosts];
+    edges.clone().for_each(|(source, ..)| places[source as usize] += 1);
+    let mut total = 0;
+    for place in &mut places {
+        total += std::mem::replace(place, total);
+    }
+    let mut grouped = vec![(0, 0, 0.0); total as usize];
+    edges.for_each(|edge| {
+        let place = &mut places[edge.0 as usize];
+        grouped[*place as usize] = edge;
+        *place += 1;
+    });
+    grouped
+}
+
+fn adjacency(edges: &[Edge], hosts: usize) -> Option<Adjacency> {
+    let mut adjacency = Adjacency::from_sorted_edges(edges).ok()?;
     // `from_sorted_edges` stops at the last host that has an edge.
     while adjacency.node_count() < hosts {
         adjacency.add_node(());
     }
-    adjacency
+    Some(adjacency)
 }

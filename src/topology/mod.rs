@@ -3,12 +3,14 @@
 //! A [`Topology`] never changes once built, so any number of threads may read it.
 
 mod builder;
+mod encoding;
 mod names;
 
 use petgraph::csr::Csr;
 
 pub use builder::TopologyBuilder;
-pub use names::Names;
+use names::Names;
+pub use names::{Match, identity, name_with_addresses};
 
 /// A host's place in its topology, from 0 up to the number of hosts.
 pub type HostId = u32;
@@ -25,11 +27,22 @@ pub struct HostTraits {
     pub false_negative_rate: Option<f64>,
     /// Multiplies the host's prior chance of being an entry point.
     pub entry_weight: f64,
+    /// A host with a role sets off alerts on behalf of others, so it is not blamed for them.
+    pub role: Option<Role>,
+}
+
+/// A job that makes a healthy host look like an attacker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Scanner,
+    Proxy,
+    Resolver,
 }
 
 impl Default for HostTraits {
     fn default() -> Self {
-        Self { false_negative_rate: None, entry_weight: 1.0 }
+        Self { false_negative_rate: None, entry_weight: 1.0, role: None }
     }
 }
 
@@ -63,6 +76,7 @@ impl<'a> Links<'a> {
 #[derive(Debug)]
 pub struct Topology {
     names: Names,
+    /// Stops short where the remaining hosts have the default, as most do.
     traits: Vec<HostTraits>,
     total_entry_weight: f64,
     outgoing: Adjacency,
@@ -89,13 +103,27 @@ impl Topology {
         self.names.name(host)
     }
 
-    /// The host that goes by `name`.
+    /// The other names and addresses of `host`.
+    pub fn aliases(&self, host: HostId) -> impl ExactSizeIterator<Item = &str> {
+        self.names.aliases(host).iter().map(|alias| alias.as_str())
+    }
+
+    /// What `name` means here. Letter case and the spelling of an address make no difference, and
+    /// a short name and a full one match where only one host fits.
+    pub fn resolve(&self, name: &str) -> Match<'_> {
+        self.names.resolve(name)
+    }
+
+    /// The one host that `name` [resolves](Self::resolve) to.
     pub fn find(&self, name: &str) -> Option<HostId> {
-        self.names.find(name)
+        match self.resolve(name) {
+            Match::Host(host) => Some(host),
+            Match::Ambiguous(_) | Match::Unknown => None,
+        }
     }
 
     pub fn traits(&self, host: HostId) -> HostTraits {
-        self.traits[host as usize]
+        self.traits.get(host as usize).copied().unwrap_or_default()
     }
 
     /// The sum of every host's entry weight.

@@ -1,36 +1,134 @@
-//! Maps the names of hosts to their numbers and back.
+//! Identity: which host a name, an alias or an address means.
+
+use std::borrow::Cow;
+use std::net::IpAddr;
 
 use compact_str::CompactString;
 use foldhash::HashMap;
 
 use super::HostId;
 
+/// What a name means in a topology.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Match<'a> {
+    Host(HostId),
+    /// A short name that fits each of these hosts.
+    Ambiguous(&'a [HostId]),
+    Unknown,
+}
+
 /// The names of a topology's hosts.
 #[derive(Debug, Default)]
-pub struct Names {
+pub(super) struct Names {
+    /// Each host's name as it was first spelt.
     names: Vec<CompactString>,
+    aliases: HashMap<HostId, Vec<CompactString>>,
+    /// Names and aliases, by [`identity`].
     hosts: HashMap<CompactString, HostId>,
+    /// The hosts that have a full name, by its first label.
+    by_short_name: HashMap<CompactString, Vec<HostId>>,
 }
 
 impl Names {
-    pub(super) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.names.len()
     }
 
-    pub(super) fn name(&self, host: HostId) -> &str {
+    pub fn name(&self, host: HostId) -> &str {
         &self.names[host as usize]
     }
 
-    pub(super) fn find(&self, name: &str) -> Option<HostId> {
-        self.hosts.get(name).copied()
+    pub fn aliases(&self, host: HostId) -> &[CompactString] {
+        self.aliases.get(&host).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn find_or_add(&mut self, name: &str) -> HostId {
-        self.find(name).unwrap_or_else(|| {
-            let host = self.names.len() as HostId;
-            self.names.push(name.into());
-            self.hosts.insert(name.into(), host);
-            host
-        })
+    /// The host with this very name or alias, however it is spelt.
+    pub fn exact(&self, name: &str) -> Option<HostId> {
+        self.hosts.get(name).or_else(|| self.hosts.get(&*identity(name))).copied()
     }
+
+    pub fn resolve(&self, name: &str) -> Match<'_> {
+        if let Some(host) = self.exact(name) {
+            return Match::Host(host);
+        }
+        if let Some((name, mut addresses)) = split_addresses(name) {
+            return match self.resolve_short_or_full(name) {
+                found @ Match::Host(_) => found,
+                unsure => addresses.find_map(|it| self.exact(it)).map_or(unsure, Match::Host),
+            };
+        }
+        self.resolve_short_or_full(name)
+    }
+
+    fn resolve_short_or_full(&self, name: &str) -> Match<'_> {
+        let name = identity(name);
+        let host = self.hosts.get(&*name).or_else(|| self.hosts.get(short_name(&name)?));
+        match (host, self.by_short_name.get(&*name).map(Vec::as_slice)) {
+            (Some(&host), _) | (None, Some(&[host])) => Match::Host(host),
+            (None, Some(several)) => Match::Ambiguous(several),
+            (None, None) => Match::Unknown,
+        }
+    }
+
+    /// Adds a host, even if another goes by that name.
+    pub fn add(&mut self, name: &str) -> HostId {
+        let host = self.names.len() as HostId;
+        self.names.push(name.into());
+        self.index(host, name);
+        host
+    }
+
+    pub fn add_alias(&mut self, host: HostId, alias: &str) {
+        self.aliases.entry(host).or_default().push(alias.into());
+        self.index(host, alias);
+    }
+
+    fn index(&mut self, host: HostId, name: &str) {
+        let name = identity(name);
+        if let Some(short) = short_name(&name) {
+            let hosts = self.by_short_name.entry(short.into()).or_default();
+            if let Err(place) = hosts.binary_search(&host) {
+                hosts.insert(place, host);
+            }
+        }
+        self.hosts.entry(name.into()).or_insert(host);
+    }
+}
+
+/// The one spelling that all spellings of a name or an address share.
+pub fn identity(name: &str) -> Cow<'_, str> {
+    // An IPv4 address has only one spelling that parses, so it needs no more than this.
+    let plain = |byte: u8| byte.is_ascii_graphic() && !byte.is_ascii_uppercase() && byte != b':';
+    if name.bytes().all(plain) && !name.ends_with('.') {
+        return name.into();
+    }
+    let name = name.trim();
+    match name.trim_matches(['[', ']']).parse::<IpAddr>() {
+        Ok(address) => address.to_canonical().to_string().into(),
+        Err(_) => name.trim_end_matches('.').to_lowercase().into(),
+    }
+}
+
+/// Spells a host that a sensor knows by name and by address as `ws-4 (10.0.0.7, 10.0.1.7)`, which
+/// matches a topology that has any of them.
+pub fn name_with_addresses(name: &str, addresses: &[IpAddr]) -> CompactString {
+    let addresses: Vec<String> = addresses.iter().map(IpAddr::to_string).collect();
+    match addresses.is_empty() {
+        true => name.into(),
+        false => compact_str::format_compact!("{name} ({})", addresses.join(", ")),
+    }
+}
+
+/// Undoes [`name_with_addresses`].
+fn split_addresses(name: &str) -> Option<(&str, impl Iterator<Item = &str>)> {
+    let (name, addresses) = name.strip_suffix(')')?.rsplit_once(" (")?;
+    let addresses = addresses.split(", ");
+    addresses.clone().all(|it| it.parse::<IpAddr>().is_ok()).then_some((name, addresses))
+}
+
+/// The first label of a full DNS name. Addresses, numbers and mailboxes have none.
+fn short_name(name: &str) -> Option<&str> {
+    let (label, _) = name.split_once('.')?;
+    let is_dns = !name.contains([' ', ':', '@']) && label.contains(char::is_alphabetic);
+    is_dns.then_some(label)
 }
