@@ -1,0 +1,64 @@
+//! The hazard that one host faces from its infected neighbours, tick by tick.
+
+use std::collections::BTreeMap;
+
+use super::rule::Hazard;
+use crate::evidence::Tick;
+
+/// A running sum from which the tick that passes the host's tolerance can be read, without a
+/// visit to its neighbours, of which a hub has too many.
+#[derive(Debug)]
+pub(super) struct Exposure {
+    tolerance: Hazard,
+    total: Hazard,
+    /// What was added at each tick. No entry is 0.
+    steps: BTreeMap<Tick, Hazard>,
+}
+
+impl Exposure {
+    pub fn new(tolerance: Hazard) -> Self {
+        Self { tolerance, total: 0, steps: BTreeMap::new() }
+    }
+
+    pub fn add(&mut self, tick: Tick, hazard: Hazard) {
+        if hazard > 0 {
+            *self.steps.entry(tick).or_default() += hazard;
+            self.total += hazard;
+        }
+    }
+
+    /// Undoes an [`add`](Self::add).
+    pub fn remove(&mut self, tick: Tick, hazard: Hazard) {
+        if let Some(step) = self.steps.get_mut(&tick) {
+            *step -= hazard;
+            self.total -= hazard;
+            if *step == 0 {
+                self.steps.remove(&tick);
+            }
+        }
+    }
+
+    /// Forgets what was added at `tick` or later.
+    pub fn truncate(&mut self, tick: Tick) {
+        while let Some(last) = self.steps.last_entry().filter(|last| *last.key() >= tick) {
+            self.total -= last.remove();
+        }
+    }
+
+    /// The first tick from `not_before` on at which the sum exceeds the tolerance.
+    pub fn first_excess(&self, not_before: Tick) -> Option<Tick> {
+        let mut sum = self.total;
+        let mut first = None;
+        for (&tick, step) in self.steps.iter().rev() {
+            if sum <= self.tolerance {
+                break;
+            }
+            if tick <= not_before {
+                return Some(not_before);
+            }
+            first = Some(tick);
+            sum -= step;
+        }
+        first
+    }
+}
