@@ -1,1 +1,23 @@
-//! Seeded networks and outbreaks with a known source.
+//! Made-up networks, and outbreaks whose source is known. The same seed gives the same result.
+//!
+//! ```
+//! use wormtrace::simulation::{Scenario, Shape, Simulator};
+//!
+//! let topology = Shape::Company.generate(500, 7);
+//! let outbreak = Simulator::new(&topology).outbreak(&Scenario::stealth(30), 1).unwrap();
+//! assert!(outbreak.alerts.len() >= 30);
+//! assert!(outbreak.infections.len() > outbreak.alerts.len());
+//! ```
+
+mod company;
+mod outbreak;
+mod scenario;
+mod shapes;
+mod simulator;
+
+pub use outbreak::{Infection, Outbreak};
+pub use scenario::Scenario;
+pub use shapes::Shape;
+pub use simulator::Simulator;
+
+type Random = rand_xoshiro::Xoshiro256PlusPlus;
