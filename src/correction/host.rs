@@ -2,9 +2,8 @@
 //!
 //! Invariant: a host's exposure holds exactly those infectors whose `felt` tick is before its own.
 
-use super::Rule;
 use super::exposure::Exposure;
-use super::rule::Hazard;
+use super::rule::{Hazard, Tolerance};
 use super::state::{Mark, Status};
 use crate::evidence::Tick;
 use crate::topology::{HostId, Topology};
@@ -29,12 +28,11 @@ pub(super) enum Watch {
 }
 
 impl Watch {
-    pub fn begin(topology: &Topology, rule: &Rule, host: HostId) -> Self {
-        let tolerance = rule.tolerance(topology, host);
-        if rule.rules_out(topology, host, tolerance) {
+    pub fn begin(topology: &Topology, host: HostId, tolerance: Tolerance) -> Self {
+        if tolerance.rules_out(topology, host) {
             Self::Pruned
         } else {
-            Self::Examined(Box::new(Exposure::new(tolerance)))
+            Self::Examined(Box::new(Exposure::new(tolerance.hazard)))
         }
     }
 }

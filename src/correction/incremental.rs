@@ -154,10 +154,11 @@ impl Correction {
             return;
         }
         let (topology, rule) = (&*self.topology, self.state.rule());
+        let tolerance = rule.tolerances(topology);
         for (target_id, probability) in topology.targets(id).iter() {
             let target = self.hosts.entry(target_id).or_default();
             if let Watch::Untouched = target.watch {
-                target.watch = Watch::begin(topology, &rule, target_id);
+                target.watch = Watch::begin(topology, target_id, tolerance(target_id));
                 self.state.count_look(matches!(target.watch, Watch::Pruned));
             }
             target.shift_infector(old, new, || rule.hazard(probability));
@@ -201,7 +202,7 @@ impl Correction {
         let felt: Vec<_> =
             infectors.filter_map(|(from, r)| Some((self.hosts.get(&from)?.felt?, r))).collect();
         let host = self.hosts.entry(id).or_default();
-        host.watch = Watch::begin(&self.topology, &rule, id);
+        host.watch = Watch::begin(&self.topology, id, rule.tolerances(&self.topology)(id));
         for (tick, probability) in felt {
             host.shift_infector(None, Some(tick), || rule.hazard(probability));
         }

@@ -47,7 +47,7 @@ impl Rule {
     ) -> f64 {
         let infectors = topology.infectors(host).iter().filter(|&(from, _)| is_infected(from));
         let escape = infectors.map(|(_, r)| 1.0 - r).product::<f64>().powf(self.spread_rate);
-        let miss = self.miss_rate(topology, host);
+        let miss = topology.traits(host).false_negative_rate.unwrap_or(self.false_negative_rate);
         let (missed, healthy) = ((1.0 - escape) * miss, escape * (1.0 - miss));
         // Equation 1 stands where there is no sensor, and where equation 2 is 0/0.
         if miss == 1.0 || missed + healthy == 0.0 {
@@ -67,27 +67,42 @@ impl Rule {
         Hazard::from((hazard.clamp(0.0, GREATEST_FINITE) * SCALE) as u64)
     }
 
-    /// Equation 2 solved for the hazard: `host` is inferred once it is exposed to more than this.
-    pub(super) fn tolerance(&self, topology: &Topology, host: HostId) -> Hazard {
-        let miss = self.miss_rate(topology, host);
-        if self.threshold >= 1.0 {
-            return Hazard::MAX;
+    /// Gives each host its tolerance. Most share one, which is worked out only once.
+    pub(super) fn tolerances(self, topology: &Topology) -> impl Fn(HostId) -> Tolerance {
+        let usual = Tolerance::new(&self, self.false_negative_rate);
+        move |host| {
+            let own_rate = topology.traits(host).false_negative_rate;
+            own_rate.map_or(usual, |miss| Tolerance::new(&self, miss))
+        }
+    }
+}
+
+/// How much exposure a host with a certain miss rate can have without being inferred.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tolerance {
+    /// Equation 2 solved for the hazard: the host is inferred once it is exposed to more.
+    pub hazard: Hazard,
+    /// The same limit as a chance of escape at a spread rate of 1, which topologies store.
+    escape: f64,
+}
+
+impl Tolerance {
+    fn new(rule: &Rule, miss: f64) -> Self {
+        if rule.threshold >= 1.0 {
+            return Self { hazard: Hazard::MAX, escape: 0.0 };
         }
         if miss == 0.0 {
-            return CERTAIN - 1;
+            return Self { hazard: CERTAIN - 1, escape: f64::MIN_POSITIVE };
         }
         let silence = if miss == 1.0 { 1.0 } else { (1.0 - miss) / miss };
-        let odds = silence * self.threshold / (1.0 - self.threshold);
-        Hazard::from((odds.ln_1p().min(GREATEST_FINITE) * SCALE).ceil() as u64)
+        let odds = silence * rule.threshold / (1.0 - rule.threshold);
+        let hazard = odds.ln_1p().min(GREATEST_FINITE);
+        let escape = (-hazard / rule.spread_rate).exp().max(f64::MIN_POSITIVE);
+        Self { hazard: Hazard::from((hazard * SCALE).ceil() as u64), escape }
     }
 
-    /// Equations 3 and 4: whether `host` stays within its `tolerance` with every neighbour infected.
-    pub(super) fn rules_out(&self, topology: &Topology, host: HostId, tolerance: Hazard) -> bool {
-        let greatest = -topology.least_escape(host).ln() * self.spread_rate * SCALE;
-        greatest <= tolerance as f64
-    }
-
-    fn miss_rate(&self, topology: &Topology, host: HostId) -> f64 {
-        topology.traits(host).false_negative_rate.unwrap_or(self.false_negative_rate)
+    /// Equations 3 and 4: whether `host` stays within this with every neighbour infected.
+    pub fn rules_out(self, topology: &Topology, host: HostId) -> bool {
+        topology.least_escape(host) >= self.escape
     }
 }

@@ -52,14 +52,13 @@ pub fn traverse(
 ) -> Traversal {
     let mut infected = vec![false; topology.host_count()];
     reported.iter().for_each(|&host| infected[host as usize] = true);
-    let mut susceptible: Vec<(HostId, Hazard)> = (0..topology.host_count() as HostId)
-        .filter(|&host| !infected[host as usize])
-        .map(|host| (host, rule.tolerance(topology, host)))
-        .collect();
+    let tolerance = rule.tolerances(topology);
+    let mut susceptible: Vec<HostId> =
+        (0..topology.host_count() as HostId).filter(|&host| !infected[host as usize]).collect();
 
     let unreported = susceptible.len();
     if strategy.bound {
-        susceptible.retain(|&(host, tolerance)| !rule.rules_out(topology, host, tolerance));
+        susceptible.retain(|&host| !tolerance(host).rules_out(topology, host));
     }
     let mut traversal = Traversal { pruned: unreported - susceptible.len(), ..Default::default() };
     sort(&mut susceptible, strategy.order, topology, &infected);
@@ -68,9 +67,10 @@ pub fn traverse(
         let before = susceptible.len();
         traversal.passes += 1;
         traversal.evaluations += before;
-        susceptible.retain(|&(host, tolerance)| {
+        susceptible.retain(|&host| {
             let infectors = topology.infectors(host).iter().filter(|&(i, _)| infected[i as usize]);
-            let missed = infectors.map(|(_, r)| rule.hazard(r)).sum::<Hazard>() > tolerance;
+            let missed =
+                infectors.map(|(_, r)| rule.hazard(r)).sum::<Hazard>() > tolerance(host).hazard;
             if missed {
                 // It counts at once, for the rest of this same pass.
                 infected[host as usize] = true;
@@ -84,15 +84,15 @@ pub fn traverse(
     }
 }
 
-fn sort(hosts: &mut [(HostId, Hazard)], order: Order, topology: &Topology, infected: &[bool]) {
+fn sort(hosts: &mut [HostId], order: Order, topology: &Topology, infected: &[bool]) {
     match order {
         Order::Listed => {}
-        Order::MostInfectedNeighbours => hosts.sort_by_cached_key(|&(host, _)| {
+        Order::MostInfectedNeighbours => hosts.sort_by_cached_key(|&host| {
             let infectors = topology.infectors(host).hosts.iter();
             Reverse(infectors.filter(|&&from| infected[from as usize]).count())
         }),
         Order::FewestNeighbours => {
-            hosts.sort_by_cached_key(|&(host, _)| topology.infectors(host).len());
+            hosts.sort_by_cached_key(|&host| topology.infectors(host).len());
         }
         Order::Chosen => {
             let most = 2 * infected.iter().filter(|&&is| is).count() > infected.len();
