@@ -6,7 +6,8 @@
 //!
 //! [`rank_plainly`] is the method as published, and [`rank`] gets the same ranking fast.
 
-mod lanes;
+mod batch;
+mod messages;
 mod plain;
 mod region;
 mod search;

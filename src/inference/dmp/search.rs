@@ -4,10 +4,13 @@
 //! the answer is the same on any number of threads.
 
 use std::array;
+use std::sync::{Mutex, PoisonError};
 
+use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 
-use super::lanes::{Batch, LANES, Messages, Outcome};
+use super::batch::{Scored, Scorer};
+use super::messages::{LANES, Messages};
 use super::region::Region;
 use super::{Candidate, Ranking, keep_best};
 use crate::correction::CorrectedState;
@@ -23,10 +26,21 @@ const FIRST_WAVE: usize = 2;
 const LANDMARKS: usize = 16;
 const FAR: u8 = u8::MAX;
 
-/// The `limit` likeliest sources of the corrected state. It runs on the caller's rayon pool.
+/// The `limit` likeliest sources of the corrected state. It runs on the caller's rayon pool, with
+/// the widest vectors that the processor has.
 pub fn rank(state: &CorrectedState, limit: usize, cancel: &Cancel) -> Result<Ranking, Cancelled> {
+    dispatch!(Level::new(), simd => search(simd, state, limit, cancel))
+}
+
+fn search<S: Simd>(
+    simd: S,
+    state: &CorrectedState,
+    limit: usize,
+    cancel: &Cancel,
+) -> Result<Ranking, Cancelled> {
     let mut region = Region::new(state);
     let queue = most_central_first(&region);
+    let spare = Mutex::default();
     let mut candidates: Vec<Candidate> = Vec::new();
     let (mut scored, mut spent) = (0, 0);
     let mut batches = FIRST_WAVE;
@@ -34,11 +48,13 @@ pub fn rank(state: &CorrectedState, limit: usize, cancel: &Cancel) -> Result<Ran
         let wave = &queue[scored..queue.len().min(scored + batches * LANES)];
         let last_kept = candidates.last().filter(|_| candidates.len() == limit);
         let bar = last_kept.map_or(f64::NEG_INFINITY, |candidate| candidate.score);
-        let Some((scores, work)) = score_wave(&region, wave, bar, cancel)? else {
+        let scorer = Scorer { region: &region, bar, cancel };
+        let Some(results) = score_wave(simd, &scorer, wave, &spare)? else {
             region.grow_to(2 * region.layers.len() + 6);
             continue;
         };
-        candidates.extend(scores);
+        let work: usize = results.iter().map(|batch| batch.work).sum();
+        candidates.extend(results.into_iter().flat_map(|batch| batch.candidates));
         keep_best(&mut candidates, limit);
         scored += wave.len();
         spent += work;
@@ -50,23 +66,22 @@ pub fn rank(state: &CorrectedState, limit: usize, cancel: &Cancel) -> Result<Ran
     Ok(Ranking { candidates, infected, scored, bounded: region.cut_short || scored < infected })
 }
 
-/// The scores and the work that they took, or nothing if the region is too small for them.
-fn score_wave(
-    region: &Region,
+/// Scores the batches side by side. They hand on their `spare` buffers, as fresh pages of memory
+/// cost more than the arithmetic on them.
+fn score_wave<S: Simd>(
+    simd: S,
+    scorer: &Scorer,
     wave: &[u32],
-    bar: f64,
-    cancel: &Cancel,
-) -> Result<Option<(Vec<Candidate>, usize)>, Cancelled> {
-    let score = |messages: &mut _, sources| Batch { region, sources, bar, cancel }.score(messages);
-    let outcomes: Vec<Outcome> =
-        wave.par_chunks(LANES).map_init(Messages::default, score).collect::<Result<_, _>>()?;
-    let (mut scores, mut total) = (Vec::new(), 0);
-    for outcome in outcomes {
-        let Outcome::Scored { candidates, work } = outcome else { return Ok(None) };
-        scores.extend(candidates);
-        total += work;
-    }
-    Ok(Some((scores, total)))
+    spare: &Mutex<Vec<Messages<S>>>,
+) -> Result<Option<Vec<Scored>>, Cancelled> {
+    let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
+    let score = |sources| {
+        let mut messages = spare().pop().unwrap_or_else(Messages::new);
+        let scored = scorer.score(simd, &mut messages, sources);
+        spare().push(messages);
+        scored
+    };
+    wave.par_chunks(LANES).with_max_len(1).map(score).collect()
 }
 
 /// The candidates' places, by their squared hops to a few landmarks. Good candidates then set the
