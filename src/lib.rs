@@ -2,6 +2,7 @@
 
 pub mod cli;
 pub mod correction;
+pub mod evaluation;
 pub mod evidence;
 pub mod formats;
 pub mod http;

@@ -4,4 +4,5 @@ mod cases;
 mod correction;
 mod dmp;
 mod earliest;
+mod evaluation;
 mod simulation;
