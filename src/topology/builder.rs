@@ -1,7 +1,7 @@
 //! Collects hosts and edges in any order, and freezes them into a [`Topology`].
 
 use super::names::Names;
-use super::{Adjacency, HostId, HostTraits, Topology};
+use super::{Adjacency, HostId, HostTraits, Match, Topology};
 
 pub(super) type Edge = (HostId, HostId, f64);
 
@@ -20,8 +20,13 @@ impl TopologyBuilder {
     }
 
     /// The host so far that has `name` as its name or as an alias.
-    pub fn find(&self, name: &str) -> Option<HostId> {
+    pub fn exact(&self, name: &str) -> Option<HostId> {
         self.names.exact(name)
+    }
+
+    /// As [`Topology::resolve`], among the hosts so far.
+    pub fn resolve(&self, name: &str) -> Match<'_> {
+        self.names.resolve(name)
     }
 
     pub fn name(&self, host: HostId) -> &str {

@@ -1,0 +1,104 @@
+//! What all files of edges share: the fields of an edge, and the account of what was left out.
+
+use crate::formats::network::Network;
+use crate::formats::records::{Field, Fields, Value};
+use crate::formats::summary::Outcome;
+use crate::formats::{ReadError, Result, TopologyOptions};
+use crate::topology::{DEFAULT_PROBABILITY, HostId};
+
+pub const EDGE_FIELDS: [Field; 3] = [
+    &[
+        "source",
+        "src",
+        "from",
+        "source_host",
+        "src_host",
+        "source_ip",
+        "src_ip",
+        "FromNodeId",
+        "from_node",
+        "node1",
+        "node_1",
+        "host1",
+        "host_1",
+    ],
+    &[
+        "target",
+        "dst",
+        "to",
+        "destination",
+        "dest",
+        "target_host",
+        "destination_host",
+        "dst_host",
+        "target_ip",
+        "destination_ip",
+        "dst_ip",
+        "dest_ip",
+        "ToNodeId",
+        "to_node",
+        "node2",
+        "node_2",
+        "host2",
+        "host_2",
+    ],
+    // Never `weight`: many exports put 1.0 on every edge.
+    &["probability", "prob"],
+];
+
+pub fn edge_fields(options: &TopologyOptions) -> Fields<'_> {
+    let chosen = [&options.source_field, &options.target_field, &options.probability_field];
+    Fields::new(&EDGE_FIELDS, &chosen.map(Option::as_deref)).watching_unread(&["probability"])
+}
+
+/// Reads the probabilities of one file's edges.
+#[derive(Default)]
+pub struct Probabilities {
+    given: usize,
+    edges: usize,
+}
+
+impl Probabilities {
+    /// The probability of one more edge.
+    pub fn next(&mut self, value: Value, network: &Network) -> Result<f64> {
+        self.edges += 1;
+        self.given += usize::from(value.is_present());
+        network.limits.check_edges(self.edges)?;
+        Ok(value.optional(Value::probability)?.unwrap_or(DEFAULT_PROBABILITY))
+    }
+
+    /// Says how many edges took the default, and refuses a `probability_field` that none had.
+    pub fn finish(self, network: &mut Network) -> Result<()> {
+        let Self { given, edges } = self;
+        match &network.options.probability_field {
+            _ if given == edges => {}
+            Some(field) if given == 0 => {
+                return Err(ReadError::unexpected(
+                    "probability_field",
+                    field,
+                    "a field that the edges have",
+                ));
+            }
+            _ if given == 0 => network.note(format!(
+                "no edge has a `probability`, so each has {DEFAULT_PROBABILITY}; \
+                 `probability_field` names another field, such as `weight`"
+            )),
+            _ => network.note(format!(
+                "{} of {edges} edges have no probability, so they have {DEFAULT_PROBABILITY}",
+                edges - given
+            )),
+        }
+        Ok(())
+    }
+}
+
+impl Network<'_> {
+    /// Adds an edge that the file lists.
+    pub(super) fn listed_edge(&mut self, source: HostId, target: HostId, probability: f64) {
+        self.builder.edge(source, target, probability);
+        self.summary.count(match source == target {
+            true => Outcome::Ignored("from a host to itself"),
+            false => Outcome::Kept(()),
+        });
+    }
+}

@@ -1,0 +1,72 @@
+//! A node or an edge of GraphML or GML, whose attributes arrive one by one as text.
+
+use super::draft::{Draft, HOST_ATTRIBUTES, Node};
+use crate::formats::network::Network;
+use crate::formats::records::Value;
+use crate::formats::{Result, TopologyOptions};
+
+/// An attribute's place in an [`Element`].
+pub type Attribute = usize;
+
+pub const ID: Attribute = 0;
+pub const LABEL: Attribute = 1;
+pub const SOURCE: Attribute = 6;
+pub const TARGET: Attribute = 7;
+const ATTRIBUTES: usize = 9;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Node,
+    Edge,
+}
+
+#[derive(Clone)]
+pub struct Element<'a> {
+    names: [&'a str; ATTRIBUTES],
+    texts: [String; ATTRIBUTES],
+}
+
+impl<'a> Element<'a> {
+    pub fn new(options: &'a TopologyOptions) -> Self {
+        let probability = options.probability_field.as_deref().unwrap_or("probability");
+        let [aliases, miss_rate, entry_weight, role] = HOST_ATTRIBUTES;
+        let names = [
+            "id",
+            "label",
+            aliases,
+            miss_rate,
+            entry_weight,
+            role,
+            "source",
+            "target",
+            probability,
+        ];
+        Self { names, texts: Default::default() }
+    }
+
+    /// The attribute that a file calls `name`, if it is one that is read.
+    pub fn attribute(&self, name: &[u8]) -> Option<Attribute> {
+        self.names.iter().position(|it| it.as_bytes().eq_ignore_ascii_case(name))
+    }
+
+    pub fn text(&mut self, attribute: Attribute) -> &mut String {
+        &mut self.texts[attribute]
+    }
+
+    /// Starts on another element, from `defaults`.
+    pub fn reset(&mut self, defaults: &Self) {
+        self.texts.iter_mut().zip(&defaults.texts).for_each(|(text, it)| text.clone_from(it));
+    }
+
+    pub fn add(&self, shape: Shape, line: u64, draft: &mut Draft, network: &Network) -> Result<()> {
+        let values: [Value; ATTRIBUTES] =
+            std::array::from_fn(|it| Value::plain(self.names[it], &self.texts[it]));
+        let [id, label, attributes @ .., source, target, probability] = values;
+        match shape {
+            Shape::Node => Node::read(line, id, label, attributes, network.limits)
+                .and_then(|node| draft.node(node, network.limits)),
+            Shape::Edge => draft.edge([source, target, probability], network),
+        }
+        .map_err(|error| error.at(line))
+    }
+}

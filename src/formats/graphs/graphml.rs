@@ -1,0 +1,217 @@
+//! GraphML, with the labels of yEd. Entities beyond XML's own are never expanded.
+
+use std::borrow::Cow;
+use std::io::Read;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use quick_xml::escape::unescape;
+use quick_xml::events::{BytesStart, Event};
+
+use super::draft::{Draft, Naming};
+use super::element::{Attribute, Element, ID, LABEL, SOURCE, Shape, TARGET};
+use crate::formats::error::quoted;
+use crate::formats::kinds::wrong_kind;
+use crate::formats::network::Network;
+use crate::formats::window::Window;
+use crate::formats::{ReadError, Result, Summary};
+
+pub fn read(window: &mut Window, network: &mut Network) -> Result<()> {
+    network.summary = Summary::new("graphml");
+    let mut parser = Parser::new(network);
+    parser.read(window, network).map_err(|error| error.at(window.line()))?;
+    // One directed edge makes the whole graph directed, and its other edges then go both ways.
+    let Parser { draft, one_way, is_directed, .. } = parser;
+    network.directed = is_directed || one_way.contains(&true);
+    let is_mixed = network.directed && network.options.directed.is_none();
+    draft.finish(Naming::LabelsIfUnique, |edge| is_mixed && !one_way[edge], network)
+}
+
+struct Parser<'a> {
+    draft: Draft,
+    /// The attribute that each `<key>` declares, by its id.
+    keys: HashMap<String, Attribute>,
+    defaults: Element<'a>,
+    /// The open nodes and edges, outermost first, with spares after the first `open` of them.
+    elements: Vec<(Element<'a>, u64)>,
+    open: usize,
+    /// The attribute of the latest `<key>`, and that which the text in hand belongs to.
+    declared: Option<Attribute>,
+    filling: Option<Attribute>,
+    depth: usize,
+    has_root: bool,
+    is_directed: bool,
+    one_way: Vec<bool>,
+}
+
+impl<'a> Parser<'a> {
+    fn new(network: &Network<'a>) -> Self {
+        Self {
+            draft: Draft::default(),
+            keys: HashMap::default(),
+            defaults: Element::new(network.options),
+            elements: Vec::new(),
+            open: 0,
+            declared: None,
+            filling: None,
+            depth: 0,
+            has_root: false,
+            is_directed: false,
+            one_way: Vec::new(),
+        }
+    }
+
+    fn read(&mut self, window: &mut Window, network: &Network) -> Result<()> {
+        // quick-xml buffers a whole event, so each gets no more input than a record may have.
+        let allowance = network.limits.record_bytes as u64 + 1;
+        let mut reader = quick_xml::Reader::from_reader(window.take(allowance));
+        let mut buffer = Vec::new();
+        loop {
+            buffer.clear();
+            reader.get_mut().set_limit(allowance);
+            let event = reader.read_event_into(&mut buffer);
+            network.limits.check_record((allowance - reader.get_ref().limit()) as usize)?;
+            let line = reader.get_ref().get_ref().line();
+            match event.map_err(explain)? {
+                Event::Start(tag) => self.start(&tag, line, network)?,
+                Event::Empty(tag) => {
+                    self.start(&tag, line, network)?;
+                    self.end(tag.local_name().as_ref(), network)?;
+                }
+                Event::End(tag) => self.end(tag.local_name().as_ref(), network)?,
+                Event::Text(text) => self.append(&text, network)?,
+                Event::CData(text) => self.append(&text, network)?,
+                Event::GeneralRef(name) if self.filling.is_some() => {
+                    self.append(&unescape(&format!("&{};", &*name)).map_err(not_xml)?, network)?;
+                }
+                Event::Eof if self.depth == 0 && self.has_root => return Ok(()),
+                Event::Eof => return Err(ReadError::malformed("the XML ends before `</graphml>`")),
+                _ => {}
+            }
+        }
+    }
+
+    fn start(&mut self, tag: &BytesStart, line: u64, network: &Network) -> Result<()> {
+        self.depth += 1;
+        network.limits.check_nesting(self.depth)?;
+        match tag.local_name().as_ref() {
+            "graphml" => self.has_root = true,
+            root if self.depth == 1 => {
+                return Err(wrong_kind(format!(
+                    "this is XML, but its root is {}, not graphml",
+                    quoted(root)
+                )));
+            }
+            "key" => {
+                let [id, name] = attributes(tag, ["id", "attr.name"])?;
+                // A node's `id` and an edge's ends are in their tags; data of those names is not.
+                self.declared = self
+                    .defaults
+                    .attribute(name.as_bytes())
+                    .filter(|it| ![ID, SOURCE, TARGET].contains(it));
+                self.keys.extend(self.declared.map(|attribute| (id.into(), attribute)));
+            }
+            "default" => self.fill(self.declared),
+            "graph" if self.open == 0 => {
+                self.is_directed = attributes(tag, ["edgedefault"])? == ["directed"]
+            }
+            "node" => {
+                let [id] = attributes(tag, ["id"])?;
+                self.begin(line).text(ID).push_str(&id);
+            }
+            "edge" => {
+                let [source, target, directed] = attributes(tag, ["source", "target", "directed"])?;
+                self.one_way.push(if directed.is_empty() {
+                    self.is_directed
+                } else {
+                    directed == "true" || directed == "1"
+                });
+                let edge = self.begin(line);
+                edge.text(SOURCE).push_str(&source);
+                edge.text(TARGET).push_str(&target);
+            }
+            "hyperedge" => return Err(ReadError::invalid("a hyperedge must be written as edges")),
+            "data" if self.open > 0 => {
+                let [key] = attributes(tag, ["key"])?;
+                self.fill(self.keys.get(&*key).copied());
+            }
+            "NodeLabel" if self.open > 0 && self.current().text(LABEL).is_empty() => {
+                self.fill(Some(LABEL))
+            }
+            _ => self.filling = None,
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, tag: &str, network: &Network) -> Result<()> {
+        self.depth -= 1;
+        self.filling = None;
+        let shape = match tag {
+            "node" => Shape::Node,
+            "edge" => Shape::Edge,
+            _ => return Ok(()),
+        };
+        self.open -= 1;
+        let (element, line) = &self.elements[self.open];
+        element.add(shape, *line, &mut self.draft, network)
+    }
+
+    fn begin(&mut self, line: u64) -> &mut Element<'a> {
+        if self.open == self.elements.len() {
+            self.elements.push((self.defaults.clone(), line));
+        }
+        let (element, start) = &mut self.elements[self.open];
+        element.reset(&self.defaults);
+        (*start, self.open) = (line, self.open + 1);
+        element
+    }
+
+    /// The innermost open element or, outside any, the defaults that the keys declare.
+    fn current(&mut self) -> &mut Element<'a> {
+        self.elements[..self.open].last_mut().map_or(&mut self.defaults, |(element, _)| element)
+    }
+
+    fn fill(&mut self, attribute: Option<Attribute>) {
+        self.filling = attribute;
+        attribute.inspect(|&attribute| self.current().text(attribute).clear());
+    }
+
+    fn append(&mut self, more: &str, network: &Network) -> Result<()> {
+        let Some(attribute) = self.filling else { return Ok(()) };
+        // A default is copied to every element, so it is held to the length of a name.
+        let is_default = self.open == 0;
+        let text = self.current().text(attribute);
+        text.push_str(more);
+        match is_default && text.len() > network.limits.name_bytes {
+            true => network.limits.check_name("default", text),
+            false => network.limits.check_record(text.len()),
+        }
+    }
+}
+
+/// The values of a tag's attributes of these names, each empty if it is absent.
+fn attributes<'t, const N: usize>(
+    tag: &'t BytesStart,
+    names: [&str; N],
+) -> Result<[Cow<'t, str>; N]> {
+    let mut values = std::array::from_fn(|_| "".into());
+    for attribute in tag.attributes().with_checks(false) {
+        let attribute = attribute.map_err(not_xml)?;
+        if let Some(place) = names.iter().position(|&name| name == attribute.key.as_ref()) {
+            values[place] =
+                attribute.normalized_value(quick_xml::XmlVersion::default()).map_err(not_xml)?;
+        }
+    }
+    Ok(values)
+}
+
+fn not_xml(error: impl std::fmt::Display) -> ReadError {
+    ReadError::malformed(format!("not valid XML: {}", quoted(&error.to_string())))
+}
+
+fn explain(error: quick_xml::Error) -> ReadError {
+    match error {
+        quick_xml::Error::Io(cause) => Arc::try_unwrap(cause).map_or_else(not_xml, ReadError::from),
+        error => not_xml(error),
+    }
+}

@@ -1,0 +1,122 @@
+//! Edge tables: CSV and its kin under a header, and bare lists such as SNAP's.
+
+use super::edges::{Probabilities, edge_fields};
+use crate::formats::error::quoted;
+use crate::formats::kinds::{binary, unrecognised, wrong_kind};
+use crate::formats::network::Network;
+use crate::formats::records::{Fields, Layout, Preamble, Record, Records};
+use crate::formats::window::Window;
+use crate::formats::{Result, Summary};
+
+const EXPECTED: &str = "expected JSON, GraphML, GML, or a table with the columns `source` and \
+                        `target` (`source_field` and `target_field` name other columns)";
+
+pub fn read_edge_table(records: Records, window: &mut Window, network: &mut Network) -> Result<()> {
+    network.summary = Summary::new("edge table");
+    let mut fields = edge_fields(network.options);
+    read_rows(records, &mut fields, window, network)?;
+    network.note(fields.unread_note());
+    Ok(())
+}
+
+/// Reads a table with no header, whose columns go by their numbers.
+pub fn read_edge_list(
+    preamble: Preamble,
+    window: &mut Window,
+    network: &mut Network,
+) -> Result<()> {
+    let (dialect, rows) = preamble.rows();
+    let options = network.options;
+    let chosen = [&options.source_field, &options.target_field, &options.probability_field]
+        .map(Option::as_deref);
+    let is_numbered = chosen.iter().flatten().all(|column| column.parse::<u32>().is_ok());
+    let is_text = preamble.lines.iter().all(|line| binary(line).is_none());
+    let is_sentence =
+        |row: &[String]| row.len() > 3 && row.iter().all(|it| shape(it) == Shape::Word);
+    let first = match rows.first() {
+        Some(first) if is_text && is_numbered && first.len() > 1 && !is_sentence(first) => first,
+        _ => return Err(unrecognised(&preamble, EXPECTED)),
+    };
+    if stands_apart(first, &rows[1..]) {
+        let first = quoted(&String::from_utf8_lossy(&preamble.lines[0]));
+        return Err(wrong_kind(format!("{first} looks like a header or a title; {EXPECTED}")));
+    }
+    network.summary = Summary::new("edge list");
+    let [source, target] = [0, 1].map(|column| quoted(&first[column]));
+    network.note(format!(
+        "there is no header, so the first row, which starts {source}, {target}, is an edge"
+    ));
+    if first.len() > 2 && chosen[2].is_none() {
+        network.note(
+            "column 3 was not read; if it holds probabilities, set probability_field=3".to_owned(),
+        );
+    }
+    let widest = rows.iter().map(Vec::len).max().unwrap_or_default();
+    let columns = (1..=widest).map(|number| number.to_string()).collect();
+    let records = Records::table(Layout { dialect, columns, comments: preamble.comments });
+    let mut fields = Fields::new(&[&["1"], &["2"], &["probability"]], &chosen);
+    read_rows(records, &mut fields, window, network)
+}
+
+fn read_rows(
+    mut records: Records,
+    fields: &mut Fields,
+    window: &mut Window,
+    network: &mut Network,
+) -> Result<()> {
+    // SNAP states the direction in a comment.
+    network.directed = records.comments().iter().any(|line| line.starts_with("# Directed graph"));
+    let mut probabilities = Probabilities::default();
+    while let Some(record) = records.next(window, fields)? {
+        let record = record?;
+        read_row(&record, &mut probabilities, network).map_err(|error| error.at(record.line))?;
+    }
+    probabilities.finish(network)
+}
+
+fn read_row(
+    record: &Record,
+    probabilities: &mut Probabilities,
+    network: &mut Network,
+) -> Result<()> {
+    record.check_spelling()?;
+    let [source, target, probability] = record.values();
+    let source = network.host(&source.name(network.limits)?)?;
+    let target = network.host(&target.name(network.limits)?)?;
+    let probability = probabilities.next(probability, network)?;
+    network.listed_edge(source, target, probability);
+    Ok(())
+}
+
+#[derive(PartialEq)]
+enum Shape {
+    Number,
+    HasDigits,
+    Word,
+}
+
+fn shape(cell: &str) -> Shape {
+    let is_numeric = |byte: u8| byte.is_ascii_digit() || b".,-+eE%".contains(&byte);
+    match cell.bytes().any(|byte| byte.is_ascii_digit()) {
+        true if cell.bytes().all(is_numeric) => Shape::Number,
+        true => Shape::HasDigits,
+        false => Shape::Word,
+    }
+}
+
+/// Whether the first row is unlike the rest, as an unknown header or a title would be.
+fn stands_apart(first: &[String], rest: &[Vec<String>]) -> bool {
+    let rest: Vec<&Vec<String>> = rest.iter().filter(|row| !row.is_empty()).collect();
+    let below = |column: usize| rest.iter().map(move |row| row.get(column).map(|it| shape(it)));
+    let heads_numbers = |(column, cell): (usize, &String)| {
+        shape(cell) != Shape::Number && below(column).all(|it| it == Some(Shape::Number))
+    };
+    let heads_names = |column: usize| {
+        shape(&first[column]) == Shape::Word && below(column).all(|it| it != Some(Shape::Word))
+    };
+    let recurs = rest.iter().any(|row| row.iter().take(2).any(|cell| first[..2].contains(cell)));
+    let is_unlike = first.iter().enumerate().any(heads_numbers)
+        || heads_names(0) && heads_names(1)
+        || rest.iter().all(|row| row.len() != first.len());
+    !rest.is_empty() && !recurs && is_unlike
+}

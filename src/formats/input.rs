@@ -1,0 +1,91 @@
+//! Turns the caller's bytes into text, undoing gzip or zstd as it goes.
+
+use std::cell::Cell;
+use std::io::{self, Read};
+use std::rc::Rc;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::limits::check;
+use super::{Limits, ReadError, Result};
+
+const GZIP: &[u8] = b"\x1f\x8b";
+const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
+/// Small bodies of repeated lines compress far better than any real log, and do no harm.
+const FREE_EXPANSION: u64 = 16 << 20;
+
+/// Whether a body that starts with these bytes will be decompressed.
+pub fn is_compressed(start: &[u8]) -> bool {
+    start.starts_with(GZIP) || start.starts_with(ZSTD)
+}
+
+/// The text of `input`, which may hold `most_bytes` of it. A read blocks only when there is
+/// nothing to give.
+pub(super) fn text<'a>(
+    input: impl Read + 'a,
+    most_bytes: u64,
+    limits: &Limits,
+) -> Result<Box<dyn Read + 'a>> {
+    let received = Rc::new(Cell::new(0));
+    let mut input = Received { input, bytes: Rc::clone(&received) };
+    let mut magic = Vec::with_capacity(ZSTD.len());
+    input.by_ref().take(ZSTD.len() as u64).read_to_end(&mut magic)?;
+    let (gzip, zstd) = (magic.starts_with(GZIP), magic == ZSTD);
+    let input = io::Cursor::new(magic).chain(input);
+    let input: Box<dyn Read> = match (gzip, zstd) {
+        (true, _) => Box::new(flate2::read::MultiGzDecoder::new(input)),
+        (_, true) => Box::new(zstd::Decoder::new(input)?),
+        _ => Box::new(input),
+    };
+    let input = Expanded { input, received, bytes: 0, most_bytes, expansion: limits.expansion };
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    Ok(Box::new(decoder.utf8_passthru(true).strip_bom(true).build_with_buffer(input, [0; 256])?))
+}
+
+/// Counts the caller's bytes, and marks its errors so that they are told from a decoder's.
+struct Received<R> {
+    input: R,
+    bytes: Rc<Cell<u64>>,
+}
+
+impl<R: Read> Read for Received<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = loop {
+            match self.input.read(buffer) {
+                Err(signal) if signal.kind() == io::ErrorKind::Interrupted => {}
+                read => break read.map_err(ReadError::interrupted).map_err(io::Error::other)?,
+            }
+        };
+        self.bytes.update(|bytes| bytes + read as u64);
+        Ok(read)
+    }
+}
+
+/// Holds the decompressed bytes to the limits.
+struct Expanded<'a> {
+    input: Box<dyn Read + 'a>,
+    received: Rc<Cell<u64>>,
+    bytes: u64,
+    most_bytes: u64,
+    expansion: u64,
+}
+
+impl Read for Expanded<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.input.read(buffer)?;
+        self.bytes += read as u64;
+        let expansion = self.bytes.saturating_sub(FREE_EXPANSION) / self.received.get().max(1);
+        check("the body expands too many times", expansion, self.expansion, "max-expansion")
+            .and(check("the file is too large", self.bytes, self.most_bytes, "max-topology-bytes"))
+            .map_err(io::Error::other)?;
+        Ok(read)
+    }
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        error.downcast().unwrap_or_else(|error| {
+            Self::malformed(format!("the compressed data is damaged or cut short: {error}"))
+        })
+    }
+}

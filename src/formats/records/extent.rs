@@ -1,0 +1,100 @@
+//! Finds where a JSON value ends without parsing it, and where to go on if it is broken.
+//!
+//! serde_json can neither pause for more input nor recover from an error; this gives it both.
+
+use crate::formats::Result;
+use crate::formats::window::Window;
+
+/// A value at the start of a window.
+pub struct Extent {
+    pub length: usize,
+    pub depth: usize,
+    /// Where a later line starts an object. If the value is broken, it was cut short before that.
+    pub next_record: Option<usize>,
+}
+
+/// Waits for the value at the start of `window` to end, to break off, or to pass a limit.
+pub fn measure(window: &mut Window) -> Result<Extent> {
+    let limits = window.limits;
+    let mut scan = Scan::default();
+    let mut extent = Extent { length: 0, depth: 0, next_record: None };
+    loop {
+        for &byte in &window.pending()[extent.length..] {
+            if byte == b'{' && scan.at_line_start && !scan.in_string {
+                extent.next_record.get_or_insert(extent.length);
+            }
+            let step = scan.step(byte);
+            extent.length += usize::from(step != Step::EndedBefore);
+            extent.depth = extent.depth.max(scan.open.len());
+            if step != Step::Within
+                || extent.length > limits.record_bytes
+                || extent.depth > limits.nesting
+            {
+                return Ok(extent);
+            }
+        }
+        if !window.fill()? {
+            return Ok(extent);
+        }
+    }
+}
+
+#[derive(PartialEq)]
+enum Step {
+    Within,
+    EndedWith,
+    EndedBefore,
+}
+
+#[derive(Default)]
+struct Scan {
+    /// The brackets that are not yet closed.
+    open: Vec<u8>,
+    in_string: bool,
+    escaped: bool,
+    at_line_start: bool,
+    /// The last byte outside strings that is not white space.
+    previous: Option<u8>,
+}
+
+impl Scan {
+    fn step(&mut self, byte: u8) -> Step {
+        let at_line_start = std::mem::replace(&mut self.at_line_start, byte == b'\n');
+        if self.in_string {
+            let escaped = std::mem::take(&mut self.escaped);
+            match byte {
+                b'\n' => return Step::EndedBefore,
+                b'\\' if !escaped => self.escaped = true,
+                b'"' if !escaped => self.in_string = false,
+                _ => {}
+            }
+            let ended = !self.in_string && self.open.is_empty();
+            return if ended { Step::EndedWith } else { Step::Within };
+        }
+        let is_bare = self.open.is_empty() && self.previous.is_some();
+        match byte {
+            b'\n' | b',' | b'{' | b'}' | b']' if is_bare => return Step::EndedBefore,
+            b'{' if at_line_start && !self.awaits_value() => return Step::EndedBefore,
+            b' ' | b'\t' | b'\r' | b'\n' => return Step::Within,
+            _ if is_bare => {}
+            b'"' => self.in_string = true,
+            b'{' | b'[' => self.open.push(byte),
+            b'}' | b']' => {
+                self.open.pop();
+                if self.open.is_empty() {
+                    return Step::EndedWith;
+                }
+            }
+            _ => {}
+        }
+        self.previous = Some(byte);
+        Step::Within
+    }
+
+    fn awaits_value(&self) -> bool {
+        matches!(
+            (self.open.last(), self.previous),
+            (Some(b'{'), Some(b':')) | (Some(b'['), Some(b'[' | b','))
+        )
+    }
+}

@@ -1,0 +1,150 @@
+//! The fields that a format wants, and where the current record has them.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use crate::formats::error::quoted;
+
+/// The names that one field goes by, the preferred one first. Letter case makes no difference, and
+/// `id.orig_h` also matches `id_orig_h`, `Id Orig H` and `{"id": {"orig_h": …}}`.
+pub type Field = &'static [&'static str];
+
+/// A set of names, one bit for each.
+pub type Candidates = u64;
+
+const UNREAD_SHOWN: usize = 12;
+/// Key lengths are indexed modulo this.
+const LENGTHS: usize = 32;
+
+pub struct Fields<'a> {
+    /// Every name of every field, with the field's number.
+    names: Vec<(&'a str, usize)>,
+    /// For each length, the names that end or have a dot there.
+    by_length: [Candidates; LENGTHS],
+    pub(super) found: Vec<Found>,
+    /// The names that no field took, if they are being watched.
+    unread: Option<BTreeSet<String>>,
+    /// The optional fields that change what a record means, and a near miss of one in this record.
+    vital: &'static [&'static str],
+    pub(super) misspelt: Option<(String, &'static str)>,
+}
+
+/// Where the current record has a field.
+#[derive(Clone)]
+pub(super) struct Found {
+    /// The name that it was found under, or the preferred name while `bytes` is empty.
+    pub name: usize,
+    pub bytes: Range<usize>,
+    preferred: usize,
+}
+
+impl<'a> Fields<'a> {
+    /// The user's `chosen` names replace those of the leading fields.
+    pub fn new(fields: &[Field], chosen: &[Option<&'a str>]) -> Self {
+        let mut names = Vec::with_capacity(fields.iter().map(|field| field.len()).sum());
+        let mut found = Vec::with_capacity(fields.len());
+        for (number, field) in fields.iter().enumerate() {
+            found.push(Found { name: names.len(), bytes: 0..0, preferred: names.len() });
+            match chosen.get(number) {
+                Some(&Some(name)) => names.push((name.trim(), number)),
+                _ => names.extend(field.iter().map(|&name| (name, number))),
+            }
+        }
+        let mut by_length = [0; LENGTHS];
+        for (index, (name, _)) in names.iter().enumerate() {
+            let dots = name.bytes().enumerate().filter(|&(_, byte)| byte == b'.');
+            for length in dots.map(|(place, _)| place).chain([name.len()]) {
+                by_length[length % LENGTHS] |= 1 << index;
+            }
+        }
+        Self { names, by_length, found, unread: None, vital: &[], misspelt: None }
+    }
+
+    /// Keeps the names that no field takes, since one may be a misspelling of a `vital` one.
+    pub fn watching_unread(self, vital: &'static [&'static str]) -> Self {
+        Self { unread: Some(BTreeSet::new()), vital, ..self }
+    }
+
+    pub fn unread_note(&self) -> Option<String> {
+        let names: Vec<String> = self.unread.iter().flatten().map(|name| quoted(name)).collect();
+        (!names.is_empty()).then(|| format!("these fields were not read: {}", names.join(", ")))
+    }
+
+    pub(super) fn pass_over(&mut self, name: &str) {
+        let is_near = |vital: &&&str| {
+            vital.len().abs_diff(name.len()) <= 1
+                && vital.as_bytes().first()
+                    == name.as_bytes().first().map(u8::to_ascii_lowercase).as_ref()
+                && strsim::osa_distance(vital, &name.to_ascii_lowercase()) == 1
+        };
+        if let Some(meant) = self.vital.iter().find(is_near) {
+            self.misspelt = Some((name.into(), meant));
+        }
+        if let Some(unread) = &mut self.unread
+            && unread.len() < UNREAD_SHOWN
+            && !name.is_empty()
+            && !unread.contains(name)
+        {
+            unread.insert(name.into());
+        }
+    }
+
+    pub(super) fn name(&self, index: usize) -> &'a str {
+        self.names[index].0
+    }
+
+    /// Among names whose first `offset` bytes are matched, those that `key` completes and those
+    /// that go on below it.
+    pub(super) fn narrow(&self, among: Candidates, offset: usize, key: &str) -> [Candidates; 2] {
+        let end = offset + key.len();
+        let [mut complete, mut deeper] = [0, 0];
+        for index in members(among & self.by_length[end % LENGTHS]) {
+            let name = self.name(index).as_bytes();
+            if name.get(offset..end).is_some_and(|part| same_name(part, key.as_bytes())) {
+                match name.get(end) {
+                    None => complete |= 1 << index,
+                    Some(b'.') => deeper |= 1 << index,
+                    Some(_) => {}
+                }
+            }
+        }
+        [complete, deeper]
+    }
+
+    pub(super) fn clear(&mut self) {
+        for found in &mut self.found {
+            (found.name, found.bytes) = (found.preferred, 0..0);
+        }
+    }
+
+    /// Notes a value under each of `names`, unless its field has one under a better name.
+    pub(super) fn set(&mut self, names: Candidates, bytes: Range<usize>) {
+        for index in members(names) {
+            let found = &mut self.found[self.names[index].1];
+            if found.bytes.is_empty() || index < found.name {
+                (found.name, found.bytes) = (index, bytes.clone());
+            }
+        }
+    }
+}
+
+/// Whether one of a file's `names` is a name of `field`.
+pub fn has_field(names: &[String], field: &[&str]) -> bool {
+    names.iter().any(|name| field.iter().any(|it| same_name(it.as_bytes(), name.as_bytes())))
+}
+
+fn same_name(one: &[u8], other: &[u8]) -> bool {
+    let fold = |byte: u8| match byte {
+        b'_' | b'-' | b' ' => b'.',
+        _ => byte.to_ascii_lowercase(),
+    };
+    one.len() == other.len() && one.iter().zip(other).all(|(&a, &b)| a == b || fold(a) == fold(b))
+}
+
+fn members(mut set: Candidates) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        lowest
+    })
+}

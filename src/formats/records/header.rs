@@ -1,0 +1,134 @@
+//! Finds where a file's records start, and how a table separates its cells.
+
+use super::table::{Cells, Dialect};
+use crate::formats::Result;
+use crate::formats::window::Window;
+
+/// How many lines that are not comments may stand above a header.
+const MOST_TITLE_LINES: usize = 30;
+const DIALECTS: [Dialect; 5] = [
+    Dialect::Delimited(b','),
+    Dialect::Delimited(b';'),
+    Dialect::Delimited(b'\t'),
+    Dialect::Delimited(b'|'),
+    Dialect::Spaced,
+];
+
+pub(super) enum Start {
+    Json,
+    Table(Layout),
+    Unknown(Preamble),
+}
+
+/// The shape of a table.
+pub struct Layout {
+    pub dialect: Dialect,
+    pub columns: Vec<String>,
+    /// The comment lines above the table.
+    pub comments: Vec<String>,
+}
+
+/// The first lines of a text in which no header was found.
+#[derive(Default)]
+pub struct Preamble {
+    pub comments: Vec<String>,
+    pub lines: Vec<Vec<u8>>,
+}
+
+impl Preamble {
+    /// The lines as rows, in the dialect that splits the most of them.
+    pub fn rows(&self) -> (Dialect, Vec<Vec<String>>) {
+        let rows = |dialect| self.lines.iter().map(move |line| Cells::of(line, dialect));
+        let split = |&dialect: &Dialect| rows(dialect).filter(|row| row.len() > 1).count();
+        let dialect = DIALECTS.into_iter().rev().max_by_key(split).unwrap_or(Dialect::Spaced);
+        // `a;b;0,3` splits at its comma too, but a semicolon is never part of a number.
+        let semicolons = Dialect::Delimited(b';');
+        let dialect = [Dialect::Delimited(b'\t'), semicolons]
+            .into_iter()
+            .find(|other| split(other) == split(&dialect))
+            .unwrap_or(dialect);
+        (dialect, rows(dialect).collect())
+    }
+}
+
+/// Advances past the header if there is one, and else not at all.
+pub(super) fn find(window: &mut Window, is_header: &dyn Fn(&[String]) -> bool) -> Result<Start> {
+    let mut preamble = Preamble::default();
+    let mut end = 0;
+    while preamble.lines.len() < MOST_TITLE_LINES && end <= window.limits.record_bytes {
+        let text = window.find_text(end)?;
+        if text == window.pending().len() {
+            break;
+        }
+        if starts_json(window, text)? {
+            return Ok(Start::Json);
+        }
+        let blank = &window.pending()[end..text];
+        let start = end + memchr::memrchr2(b'\n', b'\r', blank).map_or(0, |place| place + 1);
+        end = window.find_line_end(text)?;
+        if let Err(error) = window.limits.check_record(end - start) {
+            window.advance(start);
+            return Err(error.at(window.line()));
+        }
+        if let Some((dialect, columns)) = header(window, start..end, is_header)? {
+            window.advance(end);
+            return Ok(Start::Table(Layout { dialect, columns, comments: preamble.comments }));
+        }
+        match &window.pending()[start..end] {
+            line if is_comment(line) => {
+                preamble.comments.push(String::from_utf8_lossy(line).into())
+            }
+            line => preamble.lines.push(line.into()),
+        }
+    }
+    Ok(Start::Unknown(preamble))
+}
+
+fn starts_json(window: &mut Window, at: usize) -> Result<bool> {
+    Ok(match window.pending()[at] {
+        b'{' => true,
+        // A title may start with a bracket too.
+        b'[' => {
+            let next = window.find_text(at + 1)?;
+            window.pending().get(next).is_none_or(|byte| !byte.is_ascii_alphabetic())
+        }
+        _ => false,
+    })
+}
+
+fn header(
+    window: &mut Window,
+    line: std::ops::Range<usize>,
+    is_header: &dyn Fn(&[String]) -> bool,
+) -> Result<Option<(Dialect, Vec<String>)>> {
+    let text = &window.pending()[line.clone()];
+    if let Some(columns) = zeek_columns(text) {
+        return Ok(Some((Dialect::Zeek, columns)));
+    }
+    let is_commented = is_comment(text);
+    let names = if is_commented { text.trim_ascii()[1..].trim_ascii() } else { text };
+    let split = DIALECTS.into_iter().map(|dialect| (dialect, Cells::of(names, dialect)));
+    let Some((dialect, columns)) = split.into_iter().find(|(_, columns)| is_header(columns)) else {
+        return Ok(None);
+    };
+    if is_commented || dialect == Dialect::Spaced {
+        // A sentence may hold the words of a header, so the next line must have its shape.
+        let start = window.find_text(line.end)?;
+        let end = window.find_line_end(start)?;
+        let next = &window.pending()[start..end];
+        if !next.is_empty() && (is_comment(next) || Cells::of(next, dialect).len() != columns.len())
+        {
+            return Ok(None);
+        }
+    }
+    Ok(Some((dialect, columns)))
+}
+
+pub(super) fn zeek_columns(line: &[u8]) -> Option<Vec<String>> {
+    Some(Cells::of(line.trim_ascii().strip_prefix(b"#fields")?, Dialect::Spaced))
+}
+
+/// `#` starts a comment in SNAP's and Zeek's files, and `%` in KONECT's.
+pub(super) fn is_comment(line: &[u8]) -> bool {
+    matches!(line.trim_ascii_start(), [b'#', ..] | [b'%', b' ', ..] | [b'%'])
+}

@@ -1,0 +1,156 @@
+//! JSON objects as records: one alone, arrays of them, one on each line, or simply joined.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+
+use super::extent::{Extent, measure};
+use super::projection::{ENVELOPE, project};
+use super::{Fields, Parsed, Record};
+use crate::formats::window::Window;
+use crate::formats::{ReadError, Result};
+
+pub struct JsonRecords {
+    in_array: bool,
+    /// Whether the records end with their array, which is part of a larger document.
+    is_member: bool,
+}
+
+impl JsonRecords {
+    /// The records from here to the end of the input.
+    pub fn stream() -> Self {
+        Self { in_array: false, is_member: false }
+    }
+
+    /// The records of the array that starts `window`.
+    pub fn array(window: &mut Window) -> Self {
+        window.advance(1);
+        Self { in_array: true, is_member: true }
+    }
+
+    pub(super) fn is_in_array(&self) -> bool {
+        self.in_array
+    }
+
+    /// Parses the value at the start of `window`, and returns it with its length.
+    pub fn peek<T: DeserializeOwned>(window: &mut Window) -> Result<Result<(T, usize)>> {
+        let extent = measure(window)?;
+        Ok(within_limits(&extent, window).and_then(|()| {
+            let value = serde_json::from_slice(&window.pending()[..extent.length]);
+            Ok((value.map_err(syntax_error)?, extent.length))
+        }))
+    }
+
+    pub(super) fn peek_names(&mut self, window: &mut Window) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        if self.reach_record(window)?
+            && let Ok((record, _)) = Self::peek(window)?
+        {
+            collect_names(&record, "", &mut names);
+        }
+        Ok(names)
+    }
+
+    /// Whether the next record has all arrived, and has no key but those of `fields`.
+    pub fn fits(&mut self, window: &mut Window, fields: &mut Fields) -> Result<bool> {
+        let is_sound = self.reach_record(window)? && project(window.pending(), fields).is_ok();
+        Ok(is_sound && fields.unread_note().is_none())
+    }
+
+    pub fn next<'a>(
+        &mut self,
+        window: &'a mut Window,
+        fields: &'a mut Fields,
+    ) -> Result<Option<Parsed<'a>>> {
+        if !self.reach_record(window)? {
+            let cut_short = std::mem::take(&mut self.in_array)
+                .then(|| ReadError::malformed("the input ends inside an array").at(window.line()));
+            return Ok(cut_short.map(Err));
+        }
+        let line = window.line();
+        // Nearly every record is sound and has arrived whole, so it is parsed before it is measured.
+        let length = match project(window.pending(), fields) {
+            Ok(length) if is_surely_within_limits(length, window) => length,
+            _ => match self.measure_and_parse(window, fields)? {
+                Ok(length) => length,
+                Err(error) => return Ok(Some(Err(error.at(line)))),
+            },
+        };
+        window.advance(length);
+        Ok(Some(Ok(Record { line, bytes: window.just_read(length), is_json: true, fields })))
+    }
+
+    /// Advances to the next record, and returns whether there is one.
+    pub fn reach_record(&mut self, window: &mut Window) -> Result<bool> {
+        loop {
+            match window.skip_while(|byte| byte.is_ascii_whitespace() || byte == b',')? {
+                None => return Ok(false),
+                Some(b'[') if !self.in_array => self.in_array = true,
+                Some(b']') if self.in_array => self.in_array = false,
+                Some(_) => return Ok(true),
+            }
+            window.advance(1);
+            if self.is_member {
+                return Ok(false);
+            }
+        }
+    }
+
+    /// Returns the length of a sound record, or advances past a broken one.
+    fn measure_and_parse(
+        &mut self,
+        window: &mut Window,
+        fields: &mut Fields,
+    ) -> Result<Result<usize>> {
+        let extent = measure(window)?;
+        if let Err(error) = within_limits(&extent, window) {
+            window.advance(extent.next_record.unwrap_or(extent.length));
+            if extent.next_record.is_none() && !self.is_member {
+                // The record's end is unknown, so any array around it is lost with the line.
+                window.skip_line()?;
+                self.in_array = false;
+            }
+            return Ok(Err(error));
+        }
+        let parsed = project(&window.pending()[..extent.length], fields).map_err(syntax_error);
+        if parsed.is_err() {
+            window.advance(extent.next_record.unwrap_or(extent.length));
+        }
+        Ok(parsed)
+    }
+}
+
+fn within_limits(extent: &Extent, window: &Window) -> Result<()> {
+    window.limits.check_record(extent.length)?;
+    window.limits.check_nesting(extent.depth)
+}
+
+fn is_surely_within_limits(length: usize, window: &Window) -> bool {
+    let limits = &window.limits;
+    let brackets = || window.pending()[..length].iter().filter(|&&it| it | 0x20 == b'{').count();
+    length <= limits.record_bytes && (length / 2 <= limits.nesting || brackets() <= limits.nesting)
+}
+
+/// serde_json's own position is left out: it counts from the start of the record.
+fn syntax_error(error: serde_json::Error) -> ReadError {
+    let message = error.to_string();
+    let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
+    ReadError::malformed(match error.classify() {
+        serde_json::error::Category::Eof => "the JSON breaks off before its end".into(),
+        serde_json::error::Category::Data => "expected a JSON object".into(),
+        _ => format!("not valid JSON: {message}"),
+    })
+}
+
+fn collect_names(value: &Json, prefix: &str, names: &mut Vec<String>) {
+    /// Enough to tell any format, and a bound on the work that a hostile record can cause.
+    const MOST_NAMES: usize = 2_000;
+    const LONGEST_NAME: usize = 200;
+    for (key, member) in value.as_object().into_iter().flatten() {
+        if key == ENVELOPE {
+            collect_names(member, prefix, names);
+        } else if names.len() < MOST_NAMES && prefix.len() + key.len() <= LONGEST_NAME {
+            names.push(format!("{prefix}{key}"));
+            collect_names(member, &format!("{prefix}{key}."), names);
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Times as sensors and portals write them.
+
+use std::cell::Cell;
+
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime};
+use jiff::fmt::strtime::BrokenDownTime;
+use jiff::fmt::temporal::{DateTimeParser, Pieces};
+use jiff::tz::{Offset, TimeZone};
+
+use super::error::quoted;
+use super::{DateOrder, ReadError, Result};
+
+/// The years 1970 to 2199, in Unix seconds. A time outside them comes from a broken clock.
+const PLAUSIBLE: std::ops::Range<i64> = -86_400..7_258_118_400;
+/// March 1973. A smaller number is a tick or a spreadsheet's day count, not a Unix time.
+const LEAST_UNIX_TIME: i128 = 100_000_000;
+
+/// Dates that can be read in one way only.
+const DATES: [&str; 13] = [
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%d.%m.%Y",
+    "%b %d, %Y",
+    "%B %d, %Y",
+    "%b %d %Y",
+    "%B %d %Y",
+    "%d %b %Y",
+    "%d %B %Y",
+    "%d-%b-%Y",
+    "%d/%b/%Y",
+    "%Y%m%d",
+];
+const DAY_FIRST: [&str; 2] = ["%d/%m/%Y", "%d-%m-%Y"];
+const MONTH_FIRST: [&str; 2] = ["%m/%d/%Y", "%m-%d-%Y"];
+/// The longest first, since the rest of the text must be a zone.
+const CLOCKS: [&str; 4] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
+
+/// Reads a time in any spelling that a report may use, in UTC if it states no zone.
+pub fn parse_time(text: &str) -> Result<Timestamp> {
+    Times::new(None, None)?.parse("time", text)
+}
+
+/// Reads the times of one file.
+pub(super) struct Times {
+    zone: Option<TimeZone>,
+    order: Option<DateOrder>,
+    needed_zone: Cell<bool>,
+}
+
+/// Why a time was not read, as the end of a sentence about it.
+type Fault = &'static str;
+
+const NOT_A_TIME: Fault = "must be a time such as 2025-03-04T20:25:13Z, or Unix seconds";
+
+impl Times {
+    pub fn new(timezone: Option<&str>, order: Option<DateOrder>) -> Result<Self> {
+        let zone = timezone.map(|name| {
+            // A query string turns an unescaped `+` into a space.
+            let signed = name.strip_prefix(' ').map(|offset| format!("+{offset}"));
+            let expected = "a zone such as Europe/Berlin, or an offset such as -05:00";
+            DateTimeParser::new()
+                .parse_time_zone(signed.as_deref().unwrap_or(name))
+                .map_err(|_| ReadError::unexpected("timezone", name, expected))
+        });
+        Ok(Self { zone: zone.transpose()?, order, needed_zone: Cell::new(false) })
+    }
+
+    pub fn parse(&self, field: &str, text: &str) -> Result<Timestamp> {
+        unix_time(text)
+            .map_or_else(|| self.spelt(text), Ok)
+            .and_then(|time| match PLAUSIBLE.contains(&time.as_second()) {
+                true => Ok(time),
+                false => Err("must lie between the years 1970 and 2199"),
+            })
+            .map_err(|fault| {
+                ReadError::invalid(format!("`{field}` is {}, but {fault}", quoted(text)))
+            })
+    }
+
+    /// Reads one end of a span, which may also be a date alone.
+    pub fn bound(&self, option: &str, text: &str) -> Result<Timestamp> {
+        self.parse(option, text)
+            .or_else(|error| self.parse(option, &format!("{text} 00:00")).or(Err(error)))
+    }
+
+    /// Says which zone was assumed, if any time needed one.
+    pub fn note(&self) -> Option<String> {
+        self.needed_zone.get().then(|| match self.zone.as_ref().map(TimeZone::iana_name) {
+            Some(name) => {
+                format!("times with no zone were read in {}", name.unwrap_or("`timezone`"))
+            }
+            None => "times with no zone were read as UTC; set `timezone` if they are local".into(),
+        })
+    }
+
+    fn spelt(&self, text: &str) -> Result<Timestamp, Fault> {
+        let (local, offset) = match Pieces::parse(text) {
+            Ok(iso) => {
+                (iso.date().to_datetime(iso.time().ok_or(NO_CLOCK)?), iso.to_numeric_offset())
+            }
+            Err(_) => self.exported(text)?,
+        };
+        if let Some(offset) = offset {
+            return offset.to_timestamp(local).map_err(|_| NOT_A_TIME);
+        }
+        self.needed_zone.set(true);
+        let zone = self.zone.clone().unwrap_or(TimeZone::UTC);
+        zone.to_ambiguous_timestamp(local).unambiguous().map_err(
+            |_| "the clocks of `timezone` skipped or repeated that hour; give the time an offset",
+        )
+    }
+
+    /// Reads the likes of `Tue, 4 Mar 2025 20:25:13 GMT` and `Mar 4, 2025 @ 8:25:13 PM`.
+    fn exported(&self, text: &str) -> Result<(DateTime, Option<Offset>), Fault> {
+        let text = text.replace(['\u{a0}', '\u{202f}'], " ");
+        let text = prefix(&["%A, ", "%a, ", "%a "], &text, |_| Some(())).map_or(&*text, |it| it.1);
+        let (date, rest) = self.date(text)?;
+        if rest.is_empty() {
+            return Err(NO_CLOCK);
+        }
+        let rest = rest.trim_start_matches([' ', ',', '@', 'T', ':', '-']);
+        let rest = rest.strip_prefix("at ").unwrap_or(rest);
+        let (clock, zone) = prefix(&CLOCKS, rest, |it| it.to_time().ok()).ok_or(NOT_A_TIME)?;
+        Ok((date.to_datetime(clock), offset(zone)?))
+    }
+
+    fn date<'t>(&self, text: &'t str) -> Result<(Date, &'t str), Fault> {
+        let date =
+            |formats| prefix(formats, text, |it| it.to_date().ok().filter(|it| it.year() > 99));
+        if let Some(found) = date(&DATES) {
+            return Ok(found);
+        }
+        match (self.order, date(&DAY_FIRST), date(&MONTH_FIRST)) {
+            (Some(DateOrder::Dmy), found, _) | (Some(DateOrder::Mdy), _, found) => {
+                found.ok_or("must be a time whose date fits `date_order`, with a full year")
+            }
+            (None, Some(one), Some(other)) if one != other => {
+                Err("day and month could be either way round; set `date_order` to dmy or mdy")
+            }
+            (None, one, other) => one.or(other).ok_or(NOT_A_TIME),
+        }
+    }
+}
+
+const NO_CLOCK: Fault = "must have a time of day as well as a date";
+
+/// The value that the first fitting format finds at the start of `text`, and the rest of the text.
+fn prefix<'t, T>(
+    formats: &[&str],
+    text: &'t str,
+    value: impl Fn(BrokenDownTime) -> Option<T>,
+) -> Option<(T, &'t str)> {
+    formats.iter().find_map(|format| {
+        let (parsed, length) = BrokenDownTime::parse_prefix(format, text).ok()?;
+        Some((value(parsed)?, text.get(length..)?))
+    })
+}
+
+/// Reads the zone after a time of day. Abbreviations are refused: CST alone has three meanings.
+fn offset(zone: &str) -> Result<Option<Offset>, Fault> {
+    let zone = zone.trim_matches([' ', '(', ')']).to_ascii_uppercase();
+    let digits = zone.trim_start_matches("UTC").trim_start_matches("GMT").trim_end_matches(" UTC");
+    match (zone.as_str(), digits) {
+        ("", _) => Ok(None),
+        (_, "" | "Z") => Ok(Some(Offset::UTC)),
+        _ => ["%:z", "%z", "%:::z"]
+            .iter()
+            .find_map(|format| BrokenDownTime::parse(format, digits).ok()?.offset())
+            .map(Some)
+            .ok_or("must end in UTC, in an offset such as -05:00, or in no zone at all"),
+    }
+}
+
+/// Reads Unix seconds, milliseconds, microseconds or nanoseconds, which their size tells apart.
+fn unix_time(text: &str) -> Option<Timestamp> {
+    const BILLION: i128 = 1_000_000_000;
+    // Digits are kept exact: a float would round the microseconds.
+    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
+    let whole = i128::from(whole.parse::<u64>().ok()?);
+    if !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
+        // Some writers of JSON spell a double as 1.58820519889971E9; a spreadsheet's 1.59E+09 has
+        // lost the time of day.
+        let exact = fraction.find(['e', 'E'])? >= 7;
+        return unix_time(&text.parse::<f64>().ok().filter(|_| exact)?.to_string());
+    }
+    let digits = fraction.bytes().chain([b'0'; 9]).take(9);
+    let billionths = digits.fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0'));
+    let per_second = [1, 1_000, 1_000_000, BILLION]
+        .into_iter()
+        .find(|unit| (LEAST_UNIX_TIME * unit..i128::from(PLAUSIBLE.end) * unit).contains(&whole))?;
+    Timestamp::from_nanosecond((whole * BILLION + i128::from(billionths)) / per_second).ok()
+}

@@ -1,0 +1,87 @@
+//! Turns contacts into probabilities, in a way that a worm's own scanning cannot inflate.
+//!
+//! The day is cut into ten-minute slots. A pair scores once for each slot in which it had contact,
+//! however many connections it made. In a slot where the client reached more than eight servers,
+//! those share a score of eight. The pair's share of the log's slots then places its probability
+//! between the least and the most.
+
+use std::net::IpAddr;
+
+use foldhash::HashMap;
+use jiff::Timestamp;
+
+use crate::formats::Result;
+use crate::formats::network::Network;
+use crate::topology::{DEFAULT_PROBABILITY, HostId, TopologyBuilder};
+
+const SLOT_SECONDS: i64 = 600;
+const SLOTS: usize = 144;
+const USUAL_SERVERS: f64 = 8.0;
+const MOST: f64 = DEFAULT_PROBABILITY;
+const LEAST: f64 = MOST / 10.0;
+
+/// A connection that succeeded.
+pub struct Contact {
+    pub client: IpAddr,
+    pub server: IpAddr,
+    pub time: Timestamp,
+}
+
+/// Takes memory for each distinct pair, and none for each contact.
+#[derive(Default)]
+pub struct Contacts {
+    hosts: HashMap<IpAddr, HostId>,
+    pairs: HashMap<(HostId, HostId), Slots>,
+    all: Slots,
+}
+
+impl Contacts {
+    pub fn add(&mut self, contact: Contact, network: &mut Network) -> Result<()> {
+        let pair = (self.host(contact.client, network)?, self.host(contact.server, network)?);
+        let slot = contact.time.as_second().div_euclid(SLOT_SECONDS).rem_euclid(SLOTS as i64);
+        self.pairs.entry(pair).or_default().insert(slot as usize);
+        self.all.insert(slot as usize);
+        network.limits.check_edges(self.pairs.len())
+    }
+
+    fn host(&mut self, address: IpAddr, network: &mut Network) -> Result<HostId> {
+        if let Some(&host) = self.hosts.get(&address) {
+            return Ok(host);
+        }
+        let host = network.host(&address.to_string())?;
+        self.hosts.insert(address, host);
+        Ok(host)
+    }
+
+    pub fn add_edges(self, builder: &mut TopologyBuilder) {
+        let slots = self.all.iter().count() as f64;
+        let mut pairs: Vec<_> = self.pairs.into_iter().collect();
+        pairs.sort_unstable_by_key(|&(pair, _)| pair);
+        for of_client in pairs.chunk_by(|(a, _), (b, _)| a.0 == b.0) {
+            let mut servers = [0.0; SLOTS];
+            of_client.iter().flat_map(|(_, met)| met.iter()).for_each(|slot| servers[slot] += 1.0);
+            for &((client, server), met) in of_client {
+                let score: f64 =
+                    met.iter().map(|slot| (USUAL_SERVERS / servers[slot]).min(1.0)).sum();
+                builder.edge(client, server, LEAST + (MOST - LEAST) * score / slots);
+            }
+        }
+    }
+}
+
+/// A set of the day's slots.
+#[derive(Clone, Copy, Default)]
+struct Slots([u16; SLOTS / 16]);
+
+impl Slots {
+    fn insert(&mut self, slot: usize) {
+        self.0[slot / 16] |= 1 << (slot % 16);
+    }
+
+    fn iter(self) -> impl Iterator<Item = usize> {
+        let words = self.0.into_iter().enumerate().filter(|&(_, word)| word != 0);
+        words.flat_map(|(place, word)| {
+            (0..16).filter(move |bit| word >> bit & 1 == 1).map(move |bit| place * 16 + bit)
+        })
+    }
+}
