@@ -3,10 +3,9 @@
 //! Invariant: a host's exposure holds exactly those infectors whose `felt` tick is before its own.
 
 use super::exposure::Exposure;
-use super::rule::{Hazard, Tolerance};
+use super::rule::Hazard;
 use super::state::{Mark, Status};
 use crate::evidence::Tick;
-use crate::topology::{HostId, Topology};
 
 #[derive(Debug, Default)]
 pub(super) struct Host {
@@ -15,26 +14,8 @@ pub(super) struct Host {
     pub felt: Option<Tick>,
     /// The latest tick at which it was found clean.
     pub clean: Option<Tick>,
-    pub watch: Watch,
-}
-
-#[derive(Debug, Default)]
-pub(super) enum Watch {
-    /// No infected host has an edge to it.
-    #[default]
-    Untouched,
-    Pruned,
-    Examined(Box<Exposure>),
-}
-
-impl Watch {
-    pub fn begin(topology: &Topology, host: HostId, tolerance: Tolerance) -> Self {
-        if tolerance.rules_out(topology, host) {
-            Self::Pruned
-        } else {
-            Self::Examined(Box::new(Exposure::new(tolerance.hazard)))
-        }
-    }
+    /// Absent until an infected host has an edge to it, and for good if the bound rules it out.
+    pub exposure: Option<Box<Exposure>>,
 }
 
 impl Host {
@@ -44,7 +25,7 @@ impl Host {
 
     pub fn set_mark(&mut self, mark: Mark) {
         self.mark = Some(mark);
-        if let Watch::Examined(exposure) = &mut self.watch {
+        if let Some(exposure) = &mut self.exposure {
             exposure.truncate(mark.tick);
         }
     }
@@ -56,7 +37,7 @@ impl Host {
         new: Option<Tick>,
         hazard: impl Fn() -> Hazard,
     ) {
-        let Watch::Examined(exposure) = &mut self.watch else { return };
+        let Some(exposure) = &mut self.exposure else { return };
         let comes_first = |tick: &Tick| self.mark.is_none_or(|mark| *tick < mark.tick);
         if let Some(old) = old.filter(comes_first) {
             exposure.remove(old, hazard());
@@ -68,7 +49,7 @@ impl Host {
 
     /// Makes the host's tick earlier if its exposure calls for that, and returns the new tick.
     pub fn infer(&mut self, present: Tick) -> Option<Tick> {
-        let Watch::Examined(exposure) = &self.watch else { return None };
+        let exposure = self.exposure.as_ref()?;
         let not_before = match self.clean {
             Some(clean) if clean >= present => return None,
             Some(clean) => clean + 1,

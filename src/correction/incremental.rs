@@ -11,7 +11,8 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::host::{Host, Watch};
+use super::exposure::Exposure;
+use super::host::Host;
 use super::state::Mark;
 use super::{CorrectedState, Rule};
 use crate::evidence::{Alert, Finding, Model, Moment, Scale, Tick, Timeline, Verdict};
@@ -43,6 +44,8 @@ pub struct Correction {
     scale: Scale,
     present: Tick,
     hosts: HashMap<HostId, Host>,
+    /// The targets of infected hosts that the bound has ruled out.
+    pruned: HashSet<HostId>,
     /// Hosts whose mark has changed since their targets and `state` last heard of it.
     changed: Queue,
     /// Hosts found clean, with the tick that the present must pass before they can be inferred.
@@ -61,6 +64,7 @@ impl Correction {
             scale: model.scale(timeline.clock()),
             present: Tick::MIN,
             hosts: HashMap::default(),
+            pruned: HashSet::default(),
             changed: Queue::new(),
             cleared: Queue::new(),
             doubted: Vec::new(),
@@ -156,10 +160,19 @@ impl Correction {
         let (topology, rule) = (&*self.topology, self.state.rule());
         let tolerance = rule.tolerances(topology);
         for (target_id, probability) in topology.targets(id).iter() {
+            if self.pruned.contains(&target_id) {
+                continue;
+            }
+            let tolerance = tolerance(target_id);
+            if tolerance.rules_out(topology, target_id) {
+                self.pruned.insert(target_id);
+                self.state.counts.pruned += 1;
+                continue;
+            }
             let target = self.hosts.entry(target_id).or_default();
-            if let Watch::Untouched = target.watch {
-                target.watch = Watch::begin(topology, target_id, tolerance(target_id));
-                self.state.count_look(matches!(target.watch, Watch::Pruned));
+            if target.exposure.is_none() {
+                target.exposure = Some(Box::new(Exposure::new(tolerance.hazard)));
+                self.state.counts.examined += 1;
             }
             target.shift_infector(old, new, || rule.hazard(probability));
             if may_infer && let Some(tick) = target.infer(self.present) {
@@ -202,7 +215,7 @@ impl Correction {
         let felt: Vec<_> =
             infectors.filter_map(|(from, r)| Some((self.hosts.get(&from)?.felt?, r))).collect();
         let host = self.hosts.entry(id).or_default();
-        host.watch = Watch::begin(&self.topology, id, rule.tolerances(&self.topology)(id));
+        host.exposure.iter_mut().for_each(|exposure| exposure.truncate(Tick::MIN));
         for (tick, probability) in felt {
             host.shift_infector(None, Some(tick), || rule.hazard(probability));
         }

@@ -89,7 +89,7 @@ pub struct CorrectedState {
     rule: Rule,
     marks: OrdMap<HostId, Mark>,
     order: OrdSet<(Tick, HostId)>,
-    counts: Counts,
+    pub(super) counts: Counts,
 }
 
 impl CorrectedState {
@@ -148,10 +148,6 @@ impl CorrectedState {
         }
         self.tally(old, |count| *count -= 1);
         self.tally(mark, |count| *count += 1);
-    }
-
-    pub(super) fn count_look(&mut self, pruned: bool) {
-        *(if pruned { &mut self.counts.pruned } else { &mut self.counts.examined }) += 1;
     }
 
     fn tally(&mut self, mark: Option<Mark>, change: impl Fn(&mut usize)) {
