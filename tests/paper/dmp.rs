@@ -84,7 +84,7 @@ fn assert_ranks_as_plain(state: &CorrectedState, case: &str) {
     let plain = rank_plainly(state, usize::MAX, &Cancel::default()).unwrap().candidates;
     for limit in [0, 1, 5, 1000] {
         let tuned = ranked(state, limit);
-        assert!(!tuned.bounded, "{case}");
+        assert_eq!(tuned.scored, plain.len(), "{case}");
         assert_eq!(tuned.candidates.len(), plain.len().min(limit), "{case}");
         for (tuned, at_same_place) in tuned.candidates.iter().zip(&plain) {
             let same_host = plain.iter().find(|plain| plain.host == tuned.host).unwrap();
@@ -151,6 +151,15 @@ fn a_hub_with_too_many_edges_gives_an_answer_that_says_it_is_bounded() {
     let ranking = ranked(&snapshot(&network(300_000, &star, true), &[0, 1, 2], 1.0), 3);
     assert!(ranking.bounded);
     assert_eq!(ranking.candidates[0].host, 0);
+}
+
+#[test]
+fn an_outbreak_is_bounded_only_if_it_takes_more_steps_than_are_tried() {
+    let path: Vec<Edge> = (0..999).map(|host| (host, host + 1, 1.0)).collect();
+    let topology = network(1000, &path, false);
+    let bounded = |hosts| ranked(&snapshot(&topology, &Vec::from_iter(hosts), 1.0), 1).bounded;
+    assert!(!bounded(400..600));
+    assert!(bounded(300..700));
 }
 
 #[test]

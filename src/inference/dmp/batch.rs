@@ -20,6 +20,8 @@ pub(super) struct Scored {
     pub candidates: Vec<Candidate>,
     /// The updates of links and hosts that it took.
     pub work: usize,
+    /// Whether the worm got to where the region was cut short.
+    pub cut_short: bool,
 }
 
 impl Scorer<'_> {
@@ -67,6 +69,6 @@ impl Scorer<'_> {
             messages.advance(simd, layer, &region.links);
             work += layer.links + layer.hosts;
         }
-        Ok(Some(Scored { candidates, work }))
+        Ok(Some(Scored { candidates, work, cut_short: region.layers[depth].cut_short }))
     }
 }

@@ -52,7 +52,7 @@ pub struct Ranking {
     /// Those that were scored, or shown to be out of the running.
     pub scored: usize,
     /// Whether the outbreak was too large for an exact answer, so that only its most central
-    /// candidates were tried, or only the edges nearest to it were followed.
+    /// candidates, its nearest edges or its first elapsed times were tried.
     pub bounded: bool,
 }
 
@@ -76,6 +76,12 @@ impl Step {
     /// The chance that an edge of this `probability` carries the worm within one step.
     fn transmission(self, probability: f64) -> f64 {
         1.0 - (1.0 - probability).powf(self.spread_rate * self.ticks as f64)
+    }
+
+    /// Whether the best candidate's score was still rising at the last step.
+    fn ran_out(self, ranked: &[Candidate]) -> bool {
+        let rising = |best: &Candidate| best.elapsed == u64::from(HORIZON) * self.ticks;
+        ranked.first().is_some_and(rising)
     }
 }
 

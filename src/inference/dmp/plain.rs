@@ -15,9 +15,10 @@ pub fn rank_plainly(
     let infected: Vec<HostId> = state.infected().collect();
     let network = Network::new(state, Step::new(state, &infected));
     let scores = infected.iter().map(|&source| network.score(source, cancel));
-    let mut candidates = scores.collect::<Result<_, _>>()?;
+    let mut candidates: Vec<Candidate> = scores.collect::<Result<_, _>>()?;
     keep_best(&mut candidates, limit);
-    Ok(Ranking { candidates, infected: infected.len(), scored: infected.len(), bounded: false })
+    let bounded = network.step.ran_out(&candidates);
+    Ok(Ranking { candidates, infected: infected.len(), scored: infected.len(), bounded })
 }
 
 struct Network {

@@ -21,7 +21,7 @@ pub(super) struct Link {
 }
 
 /// The hosts at one distance from the outbreak, with their edges.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Layer {
     /// The hosts that are this near or nearer.
     pub inner: usize,
@@ -29,6 +29,8 @@ pub(super) struct Layer {
     pub links: usize,
     /// Those hosts and their targets.
     pub hosts: usize,
+    /// Whether hosts or edges were left out for want of room.
+    pub cut_short: bool,
 }
 
 pub(super) struct Region<'a> {
@@ -39,8 +41,7 @@ pub(super) struct Region<'a> {
     pub infected: usize,
     pub links: Vec<Link>,
     pub layers: Vec<Layer>,
-    /// Whether hosts or edges were left out for want of room.
-    pub cut_short: bool,
+    infected_left_out: bool,
     places: HashMap<HostId, u32>,
 }
 
@@ -59,7 +60,7 @@ impl<'a> Region<'a> {
             state,
             step: Step::new(state, &hosts),
             infected: hosts.len(),
-            cut_short: hosts.len() < counts.detected + counts.inferred,
+            infected_left_out: hosts.len() < counts.detected + counts.inferred,
             places: hosts.iter().copied().zip(0..).collect(),
             hosts,
             links: Vec::new(),
@@ -88,8 +89,9 @@ impl<'a> Region<'a> {
     fn add_layer(&mut self) {
         let inner = self.hosts.len();
         (self.inner()..inner).for_each(|place| self.add_links(place as u32));
-        self.layers.push(Layer { inner, links: self.links.len(), hosts: self.hosts.len() });
-        self.cut_short |= self.links.len() == MOST_LINKS;
+        let (links, hosts) = (self.links.len(), self.hosts.len());
+        let cut_short = self.infected_left_out || links == MOST_LINKS;
+        self.layers.push(Layer { inner, links, hosts, cut_short });
     }
 
     fn add_links(&mut self, place: u32) {
@@ -120,7 +122,7 @@ impl<'a> Region<'a> {
         if let Some(&place) = self.places.get(&host) {
             return Some(place);
         }
-        if self.cut_short && self.state.is_infected(host) {
+        if self.infected_left_out && self.state.is_infected(host) {
             return None;
         }
         let place = self.hosts.len() as u32;

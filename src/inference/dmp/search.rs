@@ -17,7 +17,7 @@ use crate::correction::CorrectedState;
 use crate::inference::{Cancel, Cancelled};
 
 /// No wave is begun that would take the updates of links and hosts past this: about a second's work.
-const BUDGET: usize = 300_000_000;
+const BUDGET: usize = 150_000_000;
 
 /// The batches of the first wave, which sets the bar. Each later wave is twice as large.
 const FIRST_WAVE: usize = 2;
@@ -42,7 +42,7 @@ fn search<S: Simd>(
     let queue = most_central_first(&region);
     let spare = Mutex::default();
     let mut candidates: Vec<Candidate> = Vec::new();
-    let (mut scored, mut spent) = (0, 0);
+    let (mut scored, mut spent, mut cut_short) = (0, 0, false);
     let mut batches = FIRST_WAVE;
     while scored < queue.len() && batches > 0 {
         let wave = &queue[scored..queue.len().min(scored + batches * LANES)];
@@ -54,6 +54,7 @@ fn search<S: Simd>(
             continue;
         };
         let work: usize = results.iter().map(|batch| batch.work).sum();
+        cut_short |= results.iter().any(|batch| batch.cut_short);
         candidates.extend(results.into_iter().flat_map(|batch| batch.candidates));
         keep_best(&mut candidates, limit);
         scored += wave.len();
@@ -63,7 +64,8 @@ fn search<S: Simd>(
     }
     let counts = state.counts();
     let infected = counts.detected + counts.inferred;
-    Ok(Ranking { candidates, infected, scored, bounded: region.cut_short || scored < infected })
+    let bounded = cut_short || scored < infected || region.step.ran_out(&candidates);
+    Ok(Ranking { candidates, infected, scored, bounded })
 }
 
 /// Scores the batches side by side. They hand on their `spare` buffers, as fresh pages of memory
