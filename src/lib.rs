@@ -1,5 +1,6 @@
 //! Finds where a worm started, and who else has it, when the sensors miss part of it.
 
+pub mod answers;
 pub mod cli;
 pub mod correction;
 pub mod evaluation;
@@ -9,4 +10,5 @@ pub mod http;
 pub mod inference;
 pub mod service;
 pub mod simulation;
+pub mod store;
 pub mod topology;

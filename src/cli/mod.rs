@@ -1,1 +1,41 @@
 //! The command line: arguments, signals, progress and wiring.
+
+mod demo;
+mod health;
+mod process;
+mod serve;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// What a command ends with. The error is shown to the user as it is.
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+/// Finds where a worm started, and who else has it, when the sensors miss part of it.
+#[derive(Parser)]
+#[command(name = "wormtrace", version)]
+enum Command {
+    /// Trace a made-up outbreak, and keep serving it
+    Demo(demo::Args),
+    /// Run the HTTP service
+    Serve(Box<serve::Args>),
+    /// Succeed if the service on this machine is ready, as a container's health check
+    Health(health::Args),
+}
+
+/// Runs the command in the process's arguments.
+pub fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Demo(args) => demo::run(args),
+        Command::Serve(args) => serve::run(*args),
+        Command::Health(args) => health::run(args),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,11 +1,17 @@
 //! What is known of one incident: reports, the responder's findings, and the model.
 
+mod ledger;
 mod model;
+mod record;
 mod report;
+mod tally;
 mod time;
 mod timeline;
 
+pub use ledger::{Ledger, signature_id};
 pub use model::{InvalidModel, Model};
+pub use record::Record;
 pub use report::{Name, Report, Statement};
+pub use tally::Tally;
 pub use time::{Clock, MAX_TICK, Moment, Scale, Tick, When};
 pub use timeline::{Alert, Finding, Timeline, Verdict};

@@ -1,14 +1,16 @@
 //! A report as its sender made it: by host name, whatever the topology holds.
 
 use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
 
-use super::When;
+use super::{Record, When};
 
 /// The name of a host, a sensor or a signature.
 pub type Name = CompactString;
 
 /// One fact about an incident. Reports sort by time first.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "Record", try_from = "Record")]
 pub struct Report {
     pub when: When,
     pub statement: Statement,

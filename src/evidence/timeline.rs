@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::quality::FixedState;
 use imbl::OrdSet;
+use imbl::ordset::DiffItem;
 
 use super::{Clock, Moment};
 use crate::topology::HostId;
@@ -89,6 +90,15 @@ impl Timeline {
         self.quiet.iter().copied()
     }
 
+    /// The alerts and findings that this timeline has gained on `earlier`, unless it lacks
+    /// something that `earlier` has. If it grew from a clone of `earlier`, the cost follows the gain.
+    pub fn gain_on(&self, earlier: &Self) -> Option<(Vec<Alert>, Vec<Finding>)> {
+        if self.clock != earlier.clock || self.present() < earlier.present() {
+            return None;
+        }
+        Some((gain(&earlier.alerts, &self.alerts)?, gain(&earlier.findings, &self.findings)?))
+    }
+
     /// A hash of the contents, whatever their order of arrival.
     pub fn digest(&self) -> u64 {
         self.digest
@@ -108,4 +118,12 @@ fn insert<T: Copy + Ord + Hash>(set: &mut OrdSet<T>, item: T, digest: &mut u64) 
         *digest = digest.wrapping_add(FixedState::default().hash_one(item));
     }
     is_new
+}
+
+fn gain<T: Copy + Ord>(earlier: &OrdSet<T>, later: &OrdSet<T>) -> Option<Vec<T>> {
+    let gained = |difference: DiffItem<T>| match difference {
+        DiffItem::Add(&item) => Some(item),
+        DiffItem::Remove(_) => None,
+    };
+    earlier.diff(later).map(gained).collect()
 }

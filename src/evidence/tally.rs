@@ -1,0 +1,43 @@
+//! Counts names, and keeps the most frequent at hand so that no answer has to scan them all.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use imbl::OrdMap;
+
+use super::Name;
+
+const LEADERS: usize = 20;
+
+/// How often each name was seen. A clone shares its memory with the original.
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    counts: OrdMap<Name, u64>,
+    leaders: Arc<Vec<(Reverse<u64>, Name)>>,
+}
+
+impl Tally {
+    pub(super) fn count(&mut self, name: &Name) {
+        let count = self.counts.entry(name.clone()).or_default();
+        *count += 1;
+        let standing = (Reverse(*count), name.clone());
+        // Counts only rise, so a name can join the leaders only as it is counted.
+        if self.leaders.get(LEADERS - 1).is_some_and(|last| *last < standing) {
+            return;
+        }
+        let leaders = Arc::make_mut(&mut self.leaders);
+        leaders.retain(|(_, leader)| leader != name);
+        leaders.insert(leaders.partition_point(|leader| *leader < standing), standing);
+        leaders.truncate(LEADERS);
+    }
+
+    /// The number of different names.
+    pub fn distinct(&self) -> usize {
+        self.counts.len()
+    }
+
+    /// The twenty most frequent names with their counts; ties are in order of name.
+    pub fn most_frequent(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.leaders.iter().map(|(Reverse(count), name)| (name.as_str(), *count))
+    }
+}

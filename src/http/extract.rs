@@ -1,0 +1,127 @@
+//! Reads paths and query strings, and refuses bad ones with a problem that names the parameter.
+
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use utoipa::IntoParams;
+
+use super::{App, Code, Problem};
+use crate::evidence::{Name, When};
+use crate::service::{Subject, check_name};
+
+/// The most rows in one answer.
+const MAX_LIMIT: usize = 100_000;
+
+/// Some of the query's parameters. The route has checked already that it knows them all.
+pub struct Query<T>(pub T);
+
+/// The parameters in the path.
+pub struct Path<T>(pub T);
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct TopologyPath {
+    /// The topology's name.
+    #[param(value_type = String, example = "office")]
+    pub name: Name,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct IncidentQuery {
+    /// The incident. Its first write creates it.
+    #[serde(default = "default_incident")]
+    #[param(value_type = String, default = "default", required = false)]
+    incident: Name,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct AtQuery {
+    /// Answer from the evidence up to this tick or RFC 3339 time only.
+    #[param(value_type = Option<String>)]
+    at: Option<When>,
+}
+
+/// The name in `?incident=`.
+pub struct IncidentName(pub Name);
+
+/// The incident that the path, `?incident=` and `?at=` point to.
+pub struct Asked(pub Subject);
+
+/// A number of rows.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "usize")]
+pub struct Limit(usize);
+
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        let query = parts.uri.query().unwrap_or_default();
+        // Tracking the field costs time, so it is done only to explain a failure.
+        serde_urlencoded::from_str(query).map(Self).or_else(|_| {
+            let fields =
+                serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
+            let explained = serde_path_to_error::deserialize(fields);
+            explained.map(Self).map_err(|error| Code::InvalidParameter.because(error))
+        })
+    }
+}
+
+impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
+        match axum::extract::Path::from_request_parts(parts, state).await {
+            Ok(axum::extract::Path(value)) => Ok(Self(value)),
+            Err(rejection) => Err(Code::InvalidParameter.because(rejection.body_text())),
+        }
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for IncidentName {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
+        let Query(IncidentQuery { incident }) = Query::from_request_parts(parts, state).await?;
+        check_name("an incident", &incident)?;
+        Ok(Self(incident))
+    }
+}
+
+impl FromRequestParts<Arc<App>> for Asked {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
+        let Path(TopologyPath { name }) = Path::from_request_parts(parts, app).await?;
+        let IncidentName(incident) = IncidentName::from_request_parts(parts, app).await?;
+        let Query(AtQuery { at }) = Query::from_request_parts(parts, app).await?;
+        let view = app.service.view(&name)?;
+        Ok(Self(app.service.pool().subject(&view, incident, at).await?))
+    }
+}
+
+fn default_incident() -> Name {
+    "default".into()
+}
+
+impl Limit {
+    pub fn or(limit: Option<Self>, default: usize) -> usize {
+        limit.map_or(default, |limit| limit.0)
+    }
+}
+
+impl TryFrom<usize> for Limit {
+    type Error = String;
+
+    fn try_from(limit: usize) -> Result<Self, String> {
+        if limit > MAX_LIMIT {
+            return Err(format!("expected at most {MAX_LIMIT}, got {limit}"));
+        }
+        Ok(Self(limit))
+    }
+}

@@ -1,0 +1,94 @@
+//! `/incidents`: the outbreaks on one topology.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::answers::Stamp;
+use crate::evidence::{Clock, Name};
+use crate::http::extract::{Path, TopologyPath};
+use crate::http::{App, Problem};
+use crate::service::Incident;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct IncidentPath {
+    /// The topology's name.
+    #[param(value_type = String, example = "office")]
+    name: Name,
+    /// The incident's name.
+    #[param(value_type = String, example = "drill")]
+    incident: Name,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct IncidentList {
+    revision: u64,
+    incidents: Vec<IncidentSummary>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct IncidentSummary {
+    name: String,
+    reports: usize,
+    /// What its reports count in. This and the next two are null until it has one.
+    clock: Option<Clock>,
+    /// Its earliest report.
+    first: Option<Stamp>,
+    /// Its latest report.
+    present: Option<Stamp>,
+}
+
+/// List the incidents
+#[utoipa::path(
+    get, path = "/v1/topologies/{name}/incidents", tag = "evidence", operation_id = "list_incidents",
+    params(TopologyPath),
+    responses((status = OK, description = "In order of name", body = IncidentList, example = json!({
+        "revision": 4,
+        "incidents": [
+            {"name": "default", "reports": 9, "clock": "ticks", "first": {"tick": 2}, "present": {"tick": 14}},
+        ],
+    })))
+)]
+pub async fn list(
+    State(app): State<Arc<App>>,
+    Path(TopologyPath { name }): Path<TopologyPath>,
+) -> Result<Json<IncidentList>, Problem> {
+    let view = app.service.view(&name)?;
+    let incidents =
+        view.incidents.iter().map(|(name, incident)| IncidentSummary::new(name, incident));
+    Ok(Json(IncidentList { revision: view.revision, incidents: incidents.collect() }))
+}
+
+/// Delete an incident, with its model and its reports
+#[utoipa::path(
+    delete, path = "/v1/topologies/{name}/incidents/{incident}", tag = "evidence",
+    operation_id = "delete_incident", params(IncidentPath),
+    responses((status = NO_CONTENT, description = "Deleted"))
+)]
+pub async fn delete(
+    State(app): State<Arc<App>>,
+    Path(IncidentPath { name, incident }): Path<IncidentPath>,
+) -> Result<StatusCode, Problem> {
+    let writer = app.service.writer(&name)?;
+    writer.submit(move |draft| draft.delete_incident(&incident))?.committed().await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+impl IncidentSummary {
+    fn new(name: &str, incident: &Incident) -> Self {
+        let ledger = incident.ledger();
+        let stamp = |moment| Stamp::at(incident.scale(), moment);
+        Self {
+            name: name.to_owned(),
+            reports: ledger.reports().len(),
+            clock: ledger.clock(),
+            first: ledger.reports().get_min().map(|report| stamp(report.when.moment())),
+            present: ledger.timeline().present().map(stamp),
+        }
+    }
+}

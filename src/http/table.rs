@@ -1,0 +1,88 @@
+//! Gives an answer as JSON, or its rows as CSV that is safe to open in a spreadsheet.
+
+use axum::Json;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::answers::{SourceAnswer, StateAnswer};
+
+#[derive(Clone, Copy, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct FormatQuery {
+    /// `csv` gives the rows alone, for a spreadsheet.
+    #[param(inline)]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum Format {
+    Json,
+    Csv,
+}
+
+/// An answer with one main list.
+pub trait Table: Serialize {
+    /// The path of each column within a row, with `/` between levels.
+    fn columns(&self) -> &'static [&'static str];
+
+    fn rows(&self) -> &[impl Serialize];
+}
+
+impl Table for StateAnswer<'_> {
+    fn columns(&self) -> &'static [&'static str] {
+        &["host", "status", "tick", "time", "probability", "confirmed"]
+    }
+
+    fn rows(&self) -> &[impl Serialize] {
+        &self.hosts
+    }
+}
+
+impl Table for SourceAnswer<'_> {
+    fn columns(&self) -> &'static [&'static str] {
+        &["host", "score"]
+    }
+
+    fn rows(&self) -> &[impl Serialize] {
+        &self.candidates
+    }
+}
+
+impl FormatQuery {
+    pub fn render(self, answer: &impl Table) -> Response {
+        match self.format {
+            None | Some(Format::Json) => Json(answer).into_response(),
+            Some(Format::Csv) => {
+                ([(header::CONTENT_TYPE, "text/csv; charset=utf-8")], csv(answer)).into_response()
+            }
+        }
+    }
+}
+
+fn csv(table: &impl Table) -> String {
+    let pointers: Vec<_> = table.columns().iter().map(|path| format!("/{path}")).collect();
+    let mut text = table.columns().join(",").replace('/', "_") + "\r\n";
+    for row in table.rows() {
+        let row = json!(row);
+        let cells: Vec<_> = pointers.iter().map(|pointer| cell(row.pointer(pointer))).collect();
+        text += &(cells.join(",") + "\r\n");
+    }
+    text
+}
+
+fn cell(value: Option<&Value>) -> String {
+    match value {
+        None | Some(Value::Null) => String::new(),
+        Some(Value::String(text)) => {
+            // A spreadsheet runs a cell that starts like a formula, even in quotes.
+            let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
+            let guard = if is_formula { "'" } else { "" };
+            format!("\"{guard}{}\"", text.replace('"', "\"\""))
+        }
+        Some(other) => other.to_string(),
+    }
+}

@@ -1,0 +1,162 @@
+//! Every change that can be made to a topology, on a copy that nobody else sees yet.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use super::{Error, Incident, Limits, Misfit, Selection, View, check_name};
+use crate::evidence::{Model, Name, Report};
+use crate::store::{Entry, Fact, TopologyFile};
+use crate::topology::Topology;
+
+/// A commit takes no more changes once it has been offered this many reports, so that a flood
+/// does not keep the first of them waiting.
+const LARGE: usize = 65_536;
+
+/// The next [`View`], and the facts that must be stored before it is published.
+#[derive(Debug)]
+pub struct Draft {
+    view: View,
+    entries: Vec<Entry>,
+    has_new_topology: bool,
+    deleted: Vec<Arc<Incident>>,
+    offered: usize,
+    limits: Limits,
+}
+
+/// What became of a batch of reports.
+#[derive(Debug, Default)]
+pub struct Added {
+    pub accepted: u64,
+    pub duplicates: u64,
+    /// How many of the accepted reports name no host of the topology.
+    pub unmatched: u64,
+    /// The line of each rejected report, and why.
+    pub rejected: Vec<(u64, Misfit)>,
+}
+
+impl Draft {
+    pub(super) fn new(view: &View, limits: Limits) -> Self {
+        let (entries, deleted) = Default::default();
+        Self { view: view.clone(), entries, has_new_topology: false, deleted, offered: 0, limits }
+    }
+
+    /// Adds reports, each with its line in the sender's body.
+    pub fn add_reports(&mut self, name: &Name, batch: Vec<(u64, Report)>) -> Result<Added, Error> {
+        let mut incident = self.open(name)?;
+        self.offered += batch.len();
+        let unmatched = incident.ledger().unmatched_reports();
+        let mut added = Added::default();
+        let mut fresh = Vec::with_capacity(batch.len());
+        for (line, report) in batch {
+            let report = Arc::new(report);
+            match incident.add(&report) {
+                Ok(true) => fresh.push(report),
+                Ok(false) => added.duplicates += 1,
+                Err(misfit) => added.rejected.push((line, misfit)),
+            }
+        }
+        if !fresh.is_empty() {
+            let limit = self.limits.max_reports;
+            if incident.ledger().reports().len() > limit {
+                let (what, setting) = ("reports in one incident", "WORMTRACE_MAX_REPORTS");
+                return Err(Error::Full { what, limit, setting });
+            }
+            added.accepted = fresh.len() as u64;
+            added.unmatched = incident.ledger().unmatched_reports() - unmatched;
+            self.save(name, incident, Fact::Reports(fresh));
+        }
+        Ok(added)
+    }
+
+    pub fn set_model(&mut self, name: &Name, model: Model) -> Result<(), Error> {
+        let mut incident = self.open(name)?;
+        incident.set_model(model.clone())?;
+        self.save(name, incident, Fact::Model(model));
+        Ok(())
+    }
+
+    /// Takes back the selected reports, as if they had never come, and counts them.
+    pub fn retract(&mut self, name: &Name, which: &Selection) -> Result<usize, Error> {
+        let incident = self.view.incidents.get(name).ok_or(Error::NoIncident(name.clone()))?;
+        let retracted: Vec<_> = which.of(incident).cloned().collect();
+        let count = retracted.len();
+        if count > 0 {
+            let incident = incident.without(&retracted);
+            self.save(name, incident, Fact::Retracted(retracted));
+        }
+        Ok(count)
+    }
+
+    pub fn delete_incident(&mut self, name: &Name) -> Result<(), Error> {
+        let incident = self.view.incidents.remove(name).ok_or(Error::NoIncident(name.clone()))?;
+        self.deleted.push(incident);
+        self.log(name, Fact::Deleted);
+        Ok(())
+    }
+
+    /// Swaps the topology, and matches every incident's reports to it afresh.
+    pub(super) fn replace_topology(&mut self, topology: Arc<Topology>) {
+        let incidents = self.view.incidents.iter();
+        self.view.incidents =
+            incidents.map(|(name, old)| (name.clone(), Arc::new(old.on(&topology)))).collect();
+        self.view.topology = topology;
+        self.view.revision += 1;
+        self.has_new_topology = true;
+    }
+
+    /// Runs one change so that its panic fails no other. The changes above work on a copy, and
+    /// touch the draft only as their last step.
+    pub(super) fn attempt<T>(
+        &mut self,
+        change: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        catch_unwind(AssertUnwindSafe(|| change(self))).unwrap_or(Err(Error::Panicked))
+    }
+
+    pub(super) fn is_changed(&self) -> bool {
+        self.has_new_topology || !self.entries.is_empty()
+    }
+
+    pub(super) fn is_large(&self) -> bool {
+        self.offered >= LARGE
+    }
+
+    /// Stores the changes, and returns the view that may now be published.
+    pub(super) fn commit(self, file: Option<&mut TopologyFile>) -> Result<View, Error> {
+        if let Some(file) = file {
+            let topology = self.has_new_topology.then_some(&*self.view.topology);
+            file.commit(topology, self.view.revision, &self.entries).inspect_err(|error| {
+                tracing::error!(topology = %self.view.name, %error, "a commit failed");
+            })?;
+        }
+        self.deleted.iter().for_each(|incident| incident.runs().close());
+        Ok(self.view)
+    }
+
+    /// A copy of the incident, or a new one.
+    fn open(&self, name: &Name) -> Result<Incident, Error> {
+        if let Some(incident) = self.view.incidents.get(name) {
+            return Ok(Incident::clone(incident));
+        }
+        check_name("an incident", name)?;
+        let limit = self.limits.max_incidents;
+        if self.view.incidents.len() >= limit {
+            return Err(Error::Full {
+                what: "incidents",
+                limit,
+                setting: "WORMTRACE_MAX_INCIDENTS",
+            });
+        }
+        Ok(Incident::new(self.view.topology.clone()))
+    }
+
+    fn save(&mut self, name: &Name, incident: Incident, fact: Fact) {
+        self.view.incidents.insert(name.clone(), Arc::new(incident));
+        self.log(name, fact);
+    }
+
+    fn log(&mut self, name: &Name, fact: Fact) {
+        self.view.revision += 1;
+        self.entries.push(Entry { revision: self.view.revision, incident: name.clone(), fact });
+    }
+}

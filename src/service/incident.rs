@@ -1,0 +1,186 @@
+//! One outbreak on one topology: its facts, and what is derived from them.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::runs::Runs;
+use crate::correction::{CorrectedState, Correction};
+use crate::evidence::{
+    Clock, InvalidModel, Ledger, Model, Moment, Report, Scale, Statement, Timeline, When,
+};
+use crate::topology::Topology;
+
+/// An incident at one revision. A clone costs next to nothing, whatever the evidence.
+#[derive(Clone, Debug)]
+pub struct Incident {
+    topology: Arc<Topology>,
+    model: Model,
+    ledger: Ledger,
+    /// Shared by the revisions that differ only by added reports.
+    progress: Arc<Mutex<Option<Progress>>>,
+    runs: Arc<Runs>,
+}
+
+/// The correction, and the timeline that it has caught up with.
+#[derive(Debug)]
+struct Progress {
+    correction: Correction,
+    timeline: Timeline,
+}
+
+/// Why a report that was read well has no place in its incident.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Misfit {
+    #[error("this incident counts in ticks, so expected a tick, got a time")]
+    TimeAmongTicks,
+    #[error("this incident counts in clock times, so expected a time, got a tick")]
+    TickAmongTimes,
+    #[error("the model's {0} is a clock time, so expected a time, got a tick")]
+    TickUnderTimedModel(&'static str),
+}
+
+impl Incident {
+    /// An incident with no model and no reports.
+    pub fn new(topology: Arc<Topology>) -> Self {
+        let (model, ledger, progress, runs) = Default::default();
+        Self { topology, model, ledger, progress, runs }
+    }
+
+    /// An incident from facts that are known to fit together.
+    pub(super) fn derive(
+        topology: Arc<Topology>,
+        model: Model,
+        reports: impl IntoIterator<Item = Arc<Report>>,
+    ) -> Self {
+        let mut incident = Self { model, ..Self::new(topology) };
+        for report in reports {
+            incident.ledger.add(&incident.topology, &report);
+        }
+        incident
+    }
+
+    pub fn topology(&self) -> &Topology {
+        &self.topology
+    }
+
+    /// The model as it was given.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        self.ledger.timeline()
+    }
+
+    pub fn scale(&self) -> Scale {
+        self.model.scale(self.timeline().clock())
+    }
+
+    pub(super) fn runs(&self) -> &Runs {
+        &self.runs
+    }
+
+    /// Adds a report, and returns whether it is new.
+    pub fn add(&mut self, report: &Arc<Report>) -> Result<bool, Misfit> {
+        let clock = self.ledger.clock().unwrap_or(report.when.clock());
+        check_clock(clock, report.when)?;
+        if let Statement::Infected { since: Some(since), .. } = report.statement {
+            check_clock(clock, since)?;
+        }
+        if let (Clock::Ticks, Some(field)) = (clock, self.model.timed_field()) {
+            return Err(Misfit::TickUnderTimedModel(field));
+        }
+        if self.ledger.clock().is_none() {
+            // A correction of the empty timeline counts in ticks, which this report may not.
+            self.progress = Arc::default();
+        }
+        Ok(self.ledger.add(&self.topology, report))
+    }
+
+    pub fn set_model(&mut self, model: Model) -> Result<(), InvalidModel> {
+        model.check()?;
+        if let (Some(Clock::Ticks), Some(field)) = (self.ledger.clock(), model.timed_field()) {
+            return Err(InvalidModel::time_among_ticks(field));
+        }
+        (self.model, self.progress) = (model, Arc::default());
+        Ok(())
+    }
+
+    /// The paper's corrected state. The correction works only through the reports that have come
+    /// since it was last asked for, so a report never waits for the edges that it touches.
+    pub fn state(&self) -> CorrectedState {
+        let timeline = self.timeline();
+        let afresh = || Correction::new(self.topology.clone(), &self.model, timeline);
+        let mut shared = self.progress.lock().unwrap_or_else(PoisonError::into_inner);
+        // While it is taken out, a panic cannot leave it half advanced.
+        let mut progress = shared.take();
+        if progress.as_mut().is_some_and(|progress| !progress.catch_up(timeline)) {
+            *shared = progress;
+            drop(shared);
+            return afresh().state();
+        }
+        let mut correction = progress.map_or_else(afresh, |progress| progress.correction);
+        let state = correction.state();
+        *shared = Some(Progress { correction, timeline: timeline.clone() });
+        state
+    }
+
+    /// The last moment that `at` covers: a time itself, or the end of a tick.
+    pub fn moment_of(&self, at: When) -> Result<Moment, Misfit> {
+        match at {
+            When::Tick(tick) => Ok(self.scale().end(tick)),
+            When::Time(_) if self.ledger.clock() == Some(Clock::Ticks) => {
+                Err(Misfit::TimeAmongTicks)
+            }
+            time => Ok(time.moment()),
+        }
+    }
+
+    /// The incident as it was known at `moment`, which must be before its present.
+    pub(super) fn until(&self, moment: Moment) -> Self {
+        let known = self.reports().take_while(|report| report.when.moment() <= moment);
+        let then = Report { when: self.scale().when(moment), statement: Statement::Quiet };
+        self.with_reports(known.chain([Arc::new(then)]))
+    }
+
+    /// The incident as if the `retracted` reports, which are in order, had never come.
+    pub(super) fn without(&self, retracted: &[Arc<Report>]) -> Self {
+        self.with_reports(self.reports().filter(|report| retracted.binary_search(report).is_err()))
+    }
+
+    /// The same facts on another topology.
+    pub(super) fn on(&self, topology: &Arc<Topology>) -> Self {
+        Self::derive(topology.clone(), self.model.clone(), self.reports())
+    }
+
+    fn with_reports(&self, reports: impl Iterator<Item = Arc<Report>>) -> Self {
+        let derived = Self::derive(self.topology.clone(), self.model.clone(), reports);
+        Self { runs: self.runs.clone(), ..derived }
+    }
+
+    fn reports(&self) -> impl Iterator<Item = Arc<Report>> {
+        self.ledger.reports().iter().cloned()
+    }
+}
+
+impl Progress {
+    /// Feeds the correction what `timeline` has gained. It cannot go back to an older one.
+    fn catch_up(&mut self, timeline: &Timeline) -> bool {
+        let Some((alerts, findings)) = timeline.gain_on(&self.timeline) else { return false };
+        alerts.iter().for_each(|alert| self.correction.add_alert(alert));
+        findings.iter().for_each(|finding| self.correction.add_finding(finding));
+        timeline.present().into_iter().for_each(|present| self.correction.add_quiet(present));
+        true
+    }
+}
+
+fn check_clock(clock: Clock, when: When) -> Result<(), Misfit> {
+    match (clock, when) {
+        (Clock::Ticks, When::Time(_)) => Err(Misfit::TimeAmongTicks),
+        (Clock::Times, When::Tick(_)) => Err(Misfit::TickAmongTimes),
+        _ => Ok(()),
+    }
+}

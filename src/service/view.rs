@@ -1,0 +1,64 @@
+//! A topology and its incidents as they stood at one revision.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use imbl::OrdMap;
+
+use super::Incident;
+use crate::evidence::{Model, Name, Report};
+use crate::store::{Entry, Fact, Stored};
+use crate::topology::Topology;
+
+const REPORTS_PER_ENTRY: usize = 10_000;
+
+/// An immutable snapshot. Readers hold one, and no lock, for as long as they work.
+#[derive(Clone, Debug)]
+pub struct View {
+    pub name: Name,
+    /// Rises with every change to the topology or to any of its incidents.
+    pub revision: u64,
+    pub topology: Arc<Topology>,
+    pub incidents: OrdMap<Name, Arc<Incident>>,
+}
+
+impl View {
+    /// The incident called `name`, which is empty if nothing has been written to it.
+    pub fn incident(&self, name: &str) -> Arc<Incident> {
+        let empty = || Arc::new(Incident::new(self.topology.clone()));
+        self.incidents.get(name).cloned().unwrap_or_else(empty)
+    }
+
+    /// Plays a stored log. Each incident is derived once, from the facts that stand at the end.
+    pub(super) fn restore(name: Name, stored: Stored) -> Self {
+        let mut facts: BTreeMap<Name, (Model, BTreeSet<Arc<Report>>)> = BTreeMap::new();
+        for Entry { incident, fact, .. } in stored.log {
+            let (model, reports) = facts.entry(incident.clone()).or_default();
+            match fact {
+                Fact::Model(new) => *model = new,
+                Fact::Reports(new) => reports.extend(new),
+                Fact::Retracted(old) => old.iter().for_each(|report| _ = reports.remove(report)),
+                Fact::Deleted => _ = facts.remove(&incident),
+            }
+        }
+        let topology = Arc::new(stored.topology);
+        let derive = |(name, (model, reports))| {
+            (name, Arc::new(Incident::derive(topology.clone(), model, reports)))
+        };
+        let incidents = facts.into_iter().map(derive).collect();
+        Self { name, revision: stored.revision, topology, incidents }
+    }
+
+    /// A log from which [`Self::restore`] gives this view.
+    pub(super) fn log(&self) -> impl Iterator<Item = Entry> {
+        self.incidents.iter().flat_map(move |(name, incident)| {
+            let mut reports = incident.ledger().reports().iter().cloned();
+            let batches = std::iter::from_fn(move || {
+                let batch: Vec<_> = reports.by_ref().take(REPORTS_PER_ENTRY).collect();
+                (!batch.is_empty()).then_some(Fact::Reports(batch))
+            });
+            let facts = [Fact::Model(incident.model().clone())].into_iter().chain(batches);
+            facts.map(|fact| Entry { revision: self.revision, incident: name.clone(), fact })
+        })
+    }
+}

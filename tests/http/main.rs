@@ -1,0 +1,30 @@
+//! Tests of the real binary, through its HTTP interface.
+//!
+//! Those under `long` are ignored by default, and `.ci/long` runs them.
+
+mod access;
+mod detections;
+mod evidence;
+mod limits;
+mod long;
+mod operation;
+mod paper_story;
+mod questions;
+mod random_operations;
+mod server;
+mod spec;
+mod storage;
+mod topologies;
+
+use serde_json::Value;
+
+use crate::server::{Client, substance};
+
+/// Every question that can be asked of an incident, ready for more parameters.
+const QUESTIONS: &[&str] = &["state?", "source?", "source?method=dmp&", "source?method=earliest&"];
+
+/// The substance of every answer on `topology`, each asked with `query`.
+fn answers_of(client: &Client, topology: &str, query: &str) -> Vec<Value> {
+    let ask = |question| substance(client.get(&format!("{topology}/{question}{query}")).ok());
+    QUESTIONS.iter().map(ask).collect()
+}
