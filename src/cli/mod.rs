@@ -1,6 +1,7 @@
 //! The command line: arguments, signals, progress and wiring.
 
 mod demo;
+mod evaluate;
 mod health;
 mod process;
 mod serve;
@@ -20,6 +21,8 @@ enum Command {
     Demo(demo::Args),
     /// Run the HTTP service
     Serve(Box<serve::Args>),
+    /// Compare the methods on simulated outbreaks in your own network
+    Evaluate(Box<evaluate::Args>),
     /// Succeed if the service on this machine is ready, as a container's health check
     Health(health::Args),
 }
@@ -29,6 +32,7 @@ pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Demo(args) => demo::run(args),
         Command::Serve(args) => serve::run(*args),
+        Command::Evaluate(args) => evaluate::run(*args),
         Command::Health(args) => health::run(args),
     };
     match outcome {
