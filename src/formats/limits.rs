@@ -59,6 +59,11 @@ impl Limits {
         check("the record has too many bytes", bytes, self.record_bytes, "max-record-bytes")
     }
 
+    /// A record that is too long is skipped to save the rest, but not for ever.
+    pub(super) fn check_skipped(&self, bytes: usize) -> Result<()> {
+        self.check_record(bytes / 4)
+    }
+
     pub(super) fn check_nesting(&self, depth: usize) -> Result<()> {
         check("the nesting is too deep", depth, self.nesting, "max-nesting")
     }

@@ -59,44 +59,61 @@ pub fn read_topology(
 fn read(window: &mut Window, network: &mut Network) -> Result<()> {
     let options = network.options;
     let asked = options.format.and_then(FlowLog::of);
-    if let Some(read) = graphs::markup_reader(window)? {
-        return match asked {
-            Some(_) => Err(Kind::GRAPH.refused_as_topology()),
-            None => read(window, network),
-        };
+    if let Some(read_markup) = graphs::markup_reader(window)? {
+        refuse_flow_options(options)?;
+        return read_markup(window, network);
     }
     let is_header = |names: &[String]| names_edges(names, options) || Kind::of(names).is_some();
-    let mut records = match (Records::open(window, &is_header)?, asked) {
-        (Ok(records), _) => records,
-        (Err(preamble), _) if let Some(records) = traffic::headerless(&preamble) => records,
-        (Err(preamble), None) => return graphs::read_edge_list(preamble, window, network),
-        (Err(preamble), Some(_)) => {
+    let mut records = match Records::open(window, &is_header)? {
+        Ok(records) => records,
+        Err(preamble) if let Some(records) = traffic::headerless(&preamble) => records,
+        Err(preamble) if asked.is_some() => {
             return Err(unrecognised(&preamble, "expected a flow log, with its header"));
+        }
+        Err(preamble) => {
+            refuse_flow_options(options)?;
+            return graphs::read_edge_list(preamble, window, network);
         }
     };
     let names = records.names_if_short(window)?;
-    let is_named = options.source_field.is_some() || options.target_field.is_some();
-    let is_edges = names_edges(&names, options);
-    let kind = Kind::of(&names);
-    match (options.format, kind.map(|kind| (kind, kind.as_topology))) {
-        (None | Some(TopologyFormat::Auto), _) if is_named && is_edges => {}
-        (Some(format), Some((_, Use::With(seen))))
-            if let Some(log) = FlowLog::of(seen).filter(|_| format == seen || asked.is_none()) =>
-        {
-            return log.read(records, window, network);
-        }
-        (None | Some(TopologyFormat::Auto), None | Some((_, Use::Plain))) => {}
-        (_, Some((kind, _))) => return Err(kind.refused_as_topology()),
-        (Some(_), None) => {
-            if let Some(log) = asked {
-                return log.read(records, window, network);
-            }
-        }
+    if let Some(log) = choose_flow_log(&names, options)? {
+        return log.read(records, window, network);
     }
-    match records.starts_with_object() && !is_edges {
+    refuse_flow_options(options)?;
+    match records.starts_with_object() && !names_edges(&names, options) {
         true => graphs::read_json(window, network),
         false => graphs::read_edge_table(records, window, network),
     }
+}
+
+/// Holds the first record against the format that was asked for.
+fn choose_flow_log(
+    names: &[String],
+    options: &TopologyOptions,
+) -> Result<Option<&'static FlowLog>> {
+    let asked = options.format.and_then(FlowLog::of);
+    let is_named = options.source_field.is_some() || options.target_field.is_some();
+    let Some(kind) = Kind::of(names).filter(|_| !(is_named && names_edges(names, options))) else {
+        return Ok(asked);
+    };
+    match (options.format, kind.as_topology) {
+        (None | Some(TopologyFormat::Auto), Use::Plain) => Ok(None),
+        (Some(TopologyFormat::Auto), Use::With(seen)) => Ok(FlowLog::of(seen)),
+        (Some(format), Use::With(seen)) if format == seen => Ok(asked),
+        _ => Err(kind.refused_as_topology()),
+    }
+}
+
+/// A filter that did nothing would leave the user with edges that they meant to drop.
+fn refuse_flow_options(options: &TopologyOptions) -> Result<()> {
+    if options.format.and_then(FlowLog::of).is_some() {
+        return Err(Kind::GRAPH.refused_as_topology());
+    }
+    let TopologyOptions { ports, inside, from, until, .. } = options;
+    let filters = [("ports", ports), ("inside", inside), ("from", from), ("until", until)];
+    filters.iter().find(|(_, value)| value.is_some()).map_or(Ok(()), |(option, _)| {
+        Err(ReadError::invalid(format!("`{option}` filters a flow log, but this is a graph")))
+    })
 }
 
 fn names_edges(names: &[String], options: &TopologyOptions) -> bool {

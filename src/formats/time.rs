@@ -32,6 +32,8 @@ const DATES: [&str; 13] = [
     "%d/%b/%Y",
     "%Y%m%d",
 ];
+/// Splunk and C's `ctime` put the year last.
+const C_TIME: &str = "%b %d %H:%M:%S %Y";
 const DAY_FIRST: [&str; 2] = ["%d/%m/%Y", "%d-%m-%Y"];
 const MONTH_FIRST: [&str; 2] = ["%m/%d/%Y", "%m-%d-%Y"];
 /// The longest first, since the rest of the text must be a zone.
@@ -116,6 +118,9 @@ impl Times {
     fn exported(&self, text: &str) -> Result<(DateTime, Option<Offset>), Fault> {
         let text = text.replace(['\u{a0}', '\u{202f}'], " ");
         let text = prefix(&["%A, ", "%a, ", "%a "], &text, |_| Some(())).map_or(&*text, |it| it.1);
+        if let Some((local, "")) = prefix(&[C_TIME], text, |it| it.to_datetime().ok()) {
+            return Ok((local, None));
+        }
         let (date, rest) = self.date(text)?;
         if rest.is_empty() {
             return Err(NO_CLOCK);

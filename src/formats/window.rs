@@ -96,7 +96,15 @@ impl<'a> Window<'a> {
     }
 
     pub fn skip_line(&mut self) -> Result<()> {
-        self.skip_while(|byte| !matches!(byte, b'\n' | b'\r')).map(drop)
+        let mut skipped = 0;
+        loop {
+            let end = memchr::memchr2(b'\n', b'\r', self.pending());
+            skipped += self.take_within_line(end.unwrap_or(self.unread.len())).len();
+            self.limits.check_skipped(skipped).map_err(|error| error.at(self.line))?;
+            if end.is_some() || !self.fill()? {
+                return Ok(());
+            }
+        }
     }
 
     /// Looks ahead from `from` for the place that `search` finds. The search gives up at the end

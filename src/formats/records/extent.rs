@@ -39,6 +39,23 @@ pub fn measure(window: &mut Window) -> Result<Extent> {
     }
 }
 
+/// Advances past a value that is too long or too deep to keep.
+pub fn discard(window: &mut Window) -> Result<()> {
+    let (mut scan, mut skipped) = (Scan::default(), 0);
+    loop {
+        let mut steps = window.pending().iter().map(|&byte| scan.step(byte)).enumerate();
+        let end = steps.find(|(_, step)| *step != Step::Within);
+        let end = end.map(|(place, step)| place + usize::from(step == Step::EndedWith));
+        let length = end.unwrap_or(window.pending().len());
+        skipped += length;
+        window.advance(length);
+        window.limits.check_skipped(skipped)?;
+        if end.is_some() || !window.fill()? {
+            return Ok(());
+        }
+    }
+}
+
 #[derive(PartialEq)]
 enum Step {
     Within,

@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
-use super::extent::{Extent, measure};
+use super::extent::{Extent, discard, measure};
 use super::projection::{ENVELOPE, project};
 use super::{Fields, Parsed, Record};
 use crate::formats::window::Window;
@@ -70,7 +70,7 @@ impl JsonRecords {
         // Nearly every record is sound and has arrived whole, so it is parsed before it is measured.
         let length = match project(window.pending(), fields) {
             Ok(length) if is_surely_within_limits(length, window) => length,
-            _ => match self.measure_and_parse(window, fields)? {
+            _ => match Self::measure_and_parse(window, fields).map_err(|error| error.at(line))? {
                 Ok(length) => length,
                 Err(error) => return Ok(Some(Err(error.at(line)))),
             },
@@ -96,18 +96,12 @@ impl JsonRecords {
     }
 
     /// Returns the length of a sound record, or advances past a broken one.
-    fn measure_and_parse(
-        &mut self,
-        window: &mut Window,
-        fields: &mut Fields,
-    ) -> Result<Result<usize>> {
+    fn measure_and_parse(window: &mut Window, fields: &mut Fields) -> Result<Result<usize>> {
         let extent = measure(window)?;
         if let Err(error) = within_limits(&extent, window) {
-            window.advance(extent.next_record.unwrap_or(extent.length));
-            if extent.next_record.is_none() && !self.is_member {
-                // The record's end is unknown, so any array around it is lost with the line.
-                window.skip_line()?;
-                self.in_array = false;
+            match extent.next_record {
+                Some(next_record) => window.advance(next_record),
+                None => discard(window)?,
             }
             return Ok(Err(error));
         }
