@@ -7,6 +7,7 @@ mod features;
 mod harness;
 mod loading;
 mod networks;
+mod readers;
 mod scaling;
 mod server;
 mod soak;
@@ -52,6 +53,8 @@ enum Section {
     Throughput,
     /// Loading and restarting with a large network, and its memory
     Loading,
+    /// Each reader of files, beside its bare library
+    Readers,
     /// A long mixed load
     Soak,
 }
@@ -73,6 +76,7 @@ fn main() {
             Section::Scaling => scaling::run(&company),
             Section::Throughput => throughput::run(&company),
             Section::Loading => loading::run(&company),
+            Section::Readers => readers::run(),
             Section::Soak => soak::run(minutes),
         }
     }
