@@ -3,5 +3,6 @@
 mod cancel;
 pub mod dmp;
 pub mod earliest;
+pub mod posterior;
 
 pub use cancel::{Cancel, Cancelled};

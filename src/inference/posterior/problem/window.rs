@@ -1,0 +1,89 @@
+//! The stretch of time that a problem covers, and the prior on when the worm came in.
+
+use super::Goal;
+use super::grid::{Grid, Slot};
+use crate::evidence::{Model, Tick, When};
+use crate::inference::posterior::priors;
+use crate::inference::posterior::screen::Screened;
+use crate::topology::HostId;
+
+/// Without `not_before`, the grid goes back this many times the median time unseen.
+const LOOK_BACK: f64 = 4.0;
+const MOST_SLOTS: usize = 192;
+
+pub struct Window {
+    pub grid: Grid,
+    /// The prior chance that an entry falls in each slot.
+    pub entry_times: Vec<f32>,
+    /// The slot from which the sensors see, if that is given.
+    pub watch_from: Option<Slot>,
+    /// How many hosts were first reported in each slot.
+    pub signs: Vec<f32>,
+    /// How many host-ticks could have raised a false alarm.
+    pub alarm_ticks: f32,
+    /// The usual number of ticks from one tick with reports to the next.
+    pub usual_gap: f32,
+    /// About how many ticks a reported host has had to spread.
+    pub usual_age: f32,
+}
+
+impl Window {
+    /// `signs` has the first tick at which each host is said to be infected, in order.
+    pub fn new(
+        evidence: &Screened,
+        model: &Model,
+        signs: &[(Tick, HostId)],
+        horizon: Tick,
+        goal: Goal,
+        effort: u32,
+    ) -> Self {
+        let tick = |when: When| evidence.tick(when.moment());
+        let marks: Vec<Tick> = signs.iter().map(|sign| sign.0).collect();
+        let first_sign = marks.first().copied().unwrap_or(horizon);
+        let not_before = model.not_before.map(|when| tick(when).min(horizon));
+        let watch_from = model.watch_from.map(tick);
+
+        let hop = model.spread_rate.map_or(0.0, |rate| 1.0 / rate);
+        let unseen = ((horizon - first_sign) as f64)
+            .max(priors::LEAST_UNSEEN)
+            .max(hop + model.detection_delay.unwrap_or(0.0));
+        let first = not_before.unwrap_or(first_sign - (LOOK_BACK * unseen) as Tick);
+        let grid = Grid::new(first, horizon, &marks, watch_from, slots(&marks, goal, effort));
+
+        // The mass up to each tick: even from the first sign on, with a heavy tail before it.
+        let mass_before = |tick: Tick| match (not_before, (tick - first_sign) as f64) {
+            (None, lag) if lag < 0.0 => unseen * unseen / (unseen - lag) - unseen,
+            (_, lag) => lag,
+        };
+        let total = mass_before(evidence.tick(evidence.present()) + 1) - mass_before(first);
+        let entry_times = (0..grid.len())
+            .map(|slot| mass_before(grid.last_tick(slot) + 1) - mass_before(grid.first_tick(slot)))
+            .map(|mass| (mass / total) as f32)
+            .collect();
+
+        let mut per_slot = vec![0.0; grid.len()];
+        marks.iter().for_each(|&mark| per_slot[grid.slot(mark)] += 1.0);
+        let mut gaps: Vec<Tick> =
+            marks.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0).collect();
+        gaps.sort_unstable();
+        let usual_gap = gaps.get(gaps.len() / 3).map_or(1.0, |&gap| gap as f32);
+        let middle = marks.get(marks.len() / 2).map_or(0, |mark| horizon - mark);
+        Self {
+            entry_times,
+            watch_from: watch_from.map(|tick| grid.slot(tick)),
+            signs: per_slot,
+            alarm_ticks: (horizon + 1 - not_before.unwrap_or(first_sign)) as f32,
+            usual_gap,
+            usual_age: middle as f32 + 2.0 * usual_gap,
+            grid,
+        }
+    }
+}
+
+/// More reports can mean a longer chain of infections, and each link of it needs a slot.
+fn slots(marks: &[Tick], goal: Goal, effort: u32) -> usize {
+    use crate::inference::posterior::dial;
+    let per_root = if goal == Goal::Outbreak { 3.0 } else { dial("TR", 2.0) };
+    let slots = dial("T0", 14.0) + per_root * (marks.len() as f64).sqrt();
+    (slots as usize + 4 * effort.ilog2() as usize).min(MOST_SLOTS)
+}

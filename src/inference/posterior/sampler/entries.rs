@@ -1,0 +1,120 @@
+//! Weighs each chain's draw back to the true prior, and draws which of its spontaneous infections
+//! are entries and which are jumps.
+
+use fearless_simd::prelude::*;
+use rand::RngExt;
+
+use super::census::Census;
+use super::lanes::{LANES, Random};
+use super::state::State;
+use crate::inference::posterior::priors;
+
+/// With more spontaneous infections than this, a weight's swings cost more than its bias, and it
+/// is damped.
+const FULLY_WEIGHED: f64 = 10.0;
+
+/// A spontaneous infection in one chain.
+#[derive(Clone, Copy)]
+pub struct Event {
+    pub site: usize,
+    pub slot: usize,
+    pub is_entry: bool,
+    /// Its true weights as an entry and as a jump, over the weight under which it was drawn.
+    as_entry: f64,
+    as_jump: f64,
+}
+
+#[derive(Default)]
+pub struct Entries {
+    pub events: [Vec<Event>; LANES],
+    /// 0 for a draw that the model rules out: one with no entry, or with too many.
+    pub weights: [f64; LANES],
+    /// Row `i` has the weight of the first `i` events for each number of entries among them.
+    ways: Vec<f64>,
+}
+
+impl Entries {
+    pub fn weigh<S: Simd>(&mut self, state: &State<S>, census: &Census<S>, random: &mut Random) {
+        let grid = state.problem.grid();
+        self.events.iter_mut().for_each(Vec::clear);
+        for (site, (cause, infection)) in census.causes.iter().zip(&state.infections).enumerate() {
+            let mut chains = cause.spontaneous.to_bitmask();
+            while chains != 0 {
+                let chain = chains.trailing_zeros() as usize;
+                chains &= chains - 1;
+                let slot = infection.slot[chain] as usize;
+                let drawn_under = f64::from(infection.spontaneous[chain]);
+                let jump_rate = state.rates.missing_edge[chain] * state.jump_share();
+                let jump = jump_rate * census.spreading[slot][chain] * grid.step(slot);
+                self.events[chain].push(Event {
+                    site,
+                    slot,
+                    is_entry: false,
+                    as_entry: f64::from(state.entries[site][slot]) / drawn_under,
+                    as_jump: f64::from(jump * (1.0 + jump / 2.0)) / drawn_under,
+                });
+            }
+        }
+        for chain in 0..LANES {
+            let labelled = self.label(chain, state.problem.max_sources(), random);
+            let weight =
+                labelled * f64::from(state.entry_bias) * escape_error(state, census, chain);
+            let events = self.events[chain].len() as f64;
+            self.weights[chain] =
+                if events > FULLY_WEIGHED { weight.powf(FULLY_WEIGHED / events) } else { weight };
+        }
+    }
+
+    /// Returns the sum over all labellings, and draws one.
+    fn label(&mut self, chain: usize, max_sources: usize, random: &mut Random) -> f64 {
+        let events = &mut self.events[chain];
+        let counts = max_sources.min(events.len()) + 1;
+        self.ways.clear();
+        self.ways.resize(counts * (events.len() + 1), 0.0);
+        self.ways[0] = 1.0;
+        for (row, event) in events.iter().enumerate() {
+            let (before, after) = self.ways[row * counts..].split_at_mut(counts);
+            for count in 0..counts {
+                // Entries are alike, so one more can be any of `count`.
+                let prior = if count > 1 { count as f64 * priors::FURTHER_SOURCE } else { 1.0 };
+                let entering = count.checked_sub(1).map_or(0.0, |fewer| before[fewer]);
+                after[count] = before[count] * event.as_jump + entering * event.as_entry * prior;
+            }
+        }
+        let totals = &self.ways[events.len() * counts..];
+        let total: f64 = totals[1..].iter().sum();
+        if !total.is_normal() {
+            return 0.0;
+        }
+        let mut left = random.random::<f64>() * total;
+        let passes = |&count: &usize| {
+            left -= totals[count];
+            left <= 0.0
+        };
+        let mut count = (1..counts).find(passes).unwrap_or(counts - 1);
+        for (row, event) in events.iter_mut().enumerate().rev() {
+            let as_jump = self.ways[row * counts + count] * event.as_jump;
+            let either = self.ways[(row + 1) * counts + count];
+            event.is_entry = count > 0 && random.random::<f64>() * either >= as_jump;
+            count -= usize::from(event.is_entry);
+        }
+        total
+    }
+}
+
+/// The true chance that the healthy sites escaped all jumps, over the looser prior's.
+fn escape_error<S: Simd>(state: &State<S>, census: &Census<S>, chain: usize) -> f64 {
+    let rate = state.rates.missing_edge[chain] * state.jump_share();
+    if rate == 0.0 {
+        return 1.0;
+    }
+    let sites = state.problem.sites.len() as f32;
+    let excess: f32 = (0..state.problem.slots())
+        .map(|slot| {
+            let healthy = sites - census.infected[slot][chain];
+            let exposed = census.spreading[slot][chain] * state.problem.grid().step(slot);
+            exposed * (healthy - state.usual_healthy(slot))
+        })
+        .sum();
+    f64::from(-rate * excess).clamp(-3.0, 3.0).exp()
+}

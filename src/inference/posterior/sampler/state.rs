@@ -1,0 +1,172 @@
+//! The state of sixteen chains: when each host was infected, and the rates.
+//!
+//! An infection either comes along an edge or is *spontaneous*: an entry, or a jump along a missing
+//! edge. The true prior ties spontaneous infections together, through the number of entries and
+//! the number of hosts that could have jumped. The chains move under a looser prior in which they
+//! are independent, and `entries` weighs each draw back to the true one. Passing through states
+//! with an entry too many is also how a chain moves its source a long way.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+use super::lanes::{LANES, Lanes, Random, TINY, ln, only, slot_value, splat};
+use super::rates::Rates;
+use super::tables::Tables;
+use crate::inference::posterior::problem::Problem;
+use crate::inference::posterior::problem::site::Channel;
+
+/// One host's infection in each chain.
+#[derive(Clone, Copy)]
+pub struct Infection<S: Simd> {
+    pub slot: Lanes<S>,
+    /// The pace of the step that ends in that slot; 0 where the host is healthy.
+    pub pace: Lanes<S>,
+    /// The weight of a spontaneous infection in that slot.
+    pub spontaneous: Lanes<S>,
+    /// The least and the greatest of `slot`, which bound the loops over it.
+    pub earliest: usize,
+    pub latest: usize,
+}
+
+impl<S: Simd> Infection<S> {
+    /// The hazard of `channel` into this host in its slot of infection, were the sender infected.
+    #[inline(always)]
+    pub fn hazard(&self, channel: Channel) -> Lanes<S> {
+        let paced = only(self.slot.simd_lt(f32::from(channel.until)), self.pace * channel.hazard);
+        if channel.attack > 0.0 { paced + self.attack(channel) } else { paced }
+    }
+
+    #[inline(always)]
+    pub fn attack(&self, channel: Channel) -> Lanes<S> {
+        let during = (self.slot - (f32::from(channel.attack_slot) + 0.5)).abs().simd_lt(1.0);
+        only(during & self.pace.simd_gt(0.0), channel.attack)
+    }
+
+    /// Adds `value` to each chain's entry of `table` at its slot.
+    #[inline(always)]
+    pub fn add_at(&self, table: &mut [Lanes<S>], value: Lanes<S>) {
+        for (slot, entry) in table[..=self.latest].iter_mut().enumerate().skip(self.earliest) {
+            *entry += only(self.slot.simd_eq(slot_value(slot)), value);
+        }
+    }
+}
+
+pub struct State<'a, S: Simd> {
+    pub simd: S,
+    pub problem: &'a Problem<'a>,
+    pub infections: Vec<Infection<S>>,
+    pub rates: Rates<S>,
+    pub tables: Tables<S>,
+    /// For each site and slot, the prior of a lone entry there or upstream of it.
+    pub entries: Vec<Vec<f32>>,
+    /// Multiplies `entries` under the looser prior.
+    pub entry_bias: f32,
+    /// How many sites the looser prior takes to be infected before each slot.
+    pub usual_infected: Vec<f32>,
+    /// The weight of a jump onto any one site, in each slot.
+    pub jumps: Vec<Lanes<S>>,
+    /// The log chance that no jump by a host infected in each slot shows.
+    pub log_no_jumps: Vec<Lanes<S>>,
+    /// The logarithm of [`Tables::silence`].
+    pub log_silence: Vec<Lanes<S>>,
+}
+
+impl<'a, S: Simd> State<'a, S> {
+    /// Starts with each reported host infected at its first report, and no other.
+    pub fn new(simd: S, problem: &'a Problem<'a>, random: &mut Random) -> Self {
+        let never = problem.slots();
+        let zero = splat(simd, 0.0);
+        let infections = (problem.sites.iter())
+            .map(|site| {
+                let slot = site.alarms.sightings.first().map_or(never, |first| first.slot);
+                let (earliest, latest) = (slot, slot);
+                let slot = splat(simd, slot_value(slot));
+                Infection { slot, pace: zero, spontaneous: zero, earliest, latest }
+            })
+            .collect();
+        let reported = problem.window.signs.iter().scan(0.0, |sum, signs| {
+            *sum += signs;
+            Some(*sum)
+        });
+        let mut state = Self {
+            simd,
+            problem,
+            infections,
+            rates: Rates::start(simd, problem, random),
+            tables: Tables::new(simd, problem),
+            entries: vec![vec![0.0; never + 1]; problem.sites.len()],
+            entry_bias: 1.0,
+            usual_infected: reported.collect(),
+            jumps: vec![zero; never + 1],
+            log_no_jumps: vec![zero; never + 1],
+            log_silence: vec![zero; never + 1],
+        };
+        state.tables.fill(simd, problem, &state.rates);
+        state
+    }
+
+    /// Brings everything that is derived up to date, after a change to the rates or the prior.
+    #[simd]
+    pub fn refresh(&mut self, simd: S) {
+        self.tables.fill(simd, self.problem, &self.rates);
+        let per_host = self.rates.missing_edge * self.jump_share();
+        let mut later = splat(simd, 0.0);
+        for slot in (0..self.problem.slots()).rev() {
+            self.jumps[slot] =
+                per_host * (self.usual_infected[slot] * self.problem.grid().step(slot));
+            self.log_no_jumps[slot] = later;
+            later -= self.rates.missing_edge * self.jump_exposure(&self.tables, slot);
+            self.log_silence[slot] = ln(self.tables.silence[slot]);
+        }
+        for site in 0..self.infections.len() {
+            self.infect(site, self.infections[site].slot);
+        }
+    }
+
+    /// The chance that a jump lands on one particular host.
+    pub fn jump_share(&self) -> f32 {
+        1.0 / (self.problem.topology.host_count().max(2) - 1) as f32
+    }
+
+    /// How many sites the looser prior takes to be open to a jump in `slot`.
+    pub fn usual_healthy(&self, slot: usize) -> f32 {
+        (self.problem.sites.len() as f32 - self.usual_infected[slot]).max(0.0)
+    }
+
+    /// For how many ticks of the step into `slot` a host's jump would have shown.
+    #[inline(always)]
+    pub fn jump_exposure(&self, tables: &Tables<S>, slot: usize) -> Lanes<S> {
+        let outside = self.problem.topology.host_count() - self.problem.sites.len();
+        let shown = tables.noticed[slot].mul_add(outside as f32, self.usual_healthy(slot));
+        shown * (self.jump_share() * self.problem.grid().step(slot))
+    }
+
+    /// The weight of a spontaneous infection of `site` in `slot`.
+    #[inline(always)]
+    pub fn spontaneous(&self, site: usize, slot: usize) -> Lanes<S> {
+        self.jumps[slot] + self.entries[site][slot].mul_add(self.entry_bias, TINY)
+    }
+
+    #[inline(always)]
+    pub fn infect(&mut self, site: usize, slots: Lanes<S>) {
+        let (earliest, latest) = (slots.reduce_min() as usize, slots.reduce_max() as usize);
+        let (mut pace, mut spontaneous) =
+            (self.tables.pace[latest], self.spontaneous(site, latest));
+        for slot in earliest..latest {
+            let here = slots.simd_eq(slot_value(slot));
+            pace = here.select(self.tables.pace[slot], pace);
+            spontaneous = here.select(self.spontaneous(site, slot), spontaneous);
+        }
+        self.infections[site] = Infection { slot: slots, pace, spontaneous, earliest, latest };
+    }
+
+    /// Makes each chain a copy of the chain that `from` names for it.
+    pub fn copy_chains(&mut self, from: [usize; LANES]) {
+        let slots = self.infections.iter_mut().map(|infection| &mut infection.slot);
+        for lanes in slots.chain(self.rates.all_mut()) {
+            let old = lanes.to_array();
+            *lanes.as_mut_array() = from.map(|chain| old[chain]);
+        }
+        self.refresh(self.simd);
+    }
+}
