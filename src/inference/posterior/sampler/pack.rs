@@ -103,7 +103,7 @@ impl<'a, S: Simd> Pack<'a, S> {
         let Self { state, random, trees, drawing, census, entries, .. } = self;
         let sites = &state.problem.sites;
         self.sweeps += 1;
-        let most = if self.sweeps % dial("SINGLE", 4.0) as usize == 0 {
+        let most = if self.sweeps.is_multiple_of(dial("SINGLE", 4.0) as usize) {
             dial("SMALL", 1.0) as usize
         } else {
             LARGEST_TREE
@@ -117,7 +117,7 @@ impl<'a, S: Simd> Pack<'a, S> {
     }
 
     fn learns_now(&self) -> bool {
-        self.learning.is_some() && self.sweeps % dial("LEARN", 1.0) as usize == 0
+        self.learning.is_some() && self.sweeps.is_multiple_of(dial("LEARN", 1.0) as usize)
     }
 
     /// Returns whether the rates were moved, and the state refreshed.

@@ -220,10 +220,10 @@ fn settle<S: Simd>(
     }
 
     let mut escaped = zero;
-    for slot in 0..never {
+    for (slot, log_weight) in log_weight[..never].iter_mut().enumerate() {
         let hazard = node.spared[slot];
         let caught = if threatened { chance(hazard) } else { zero };
-        log_weight[slot] -= escaped;
+        *log_weight -= escaped;
         escaped += hazard;
         node.fresh[slot] = caught + state.spontaneous(index, slot);
         node.spared[slot] = one - caught;

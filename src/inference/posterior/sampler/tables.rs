@@ -124,7 +124,7 @@ impl<S: Simd> Tables<S> {
         for slot in (0..never).rev() {
             let here = match sightings.next_if(|sighting| sighting.slot == slot) {
                 Some(first) => false_alarms(rates, first.doubts) / problem.grid().width(slot),
-                None => one - one,
+                None => splat(one.simd, 0.0),
             };
             let [seen, seen_at_once] = self.seen[slot];
             let visible = seen_at_once.mul_add(here, (one - seen_at_once) * later);
