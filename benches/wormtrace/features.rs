@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use wormtrace::correction::Correction;
 use wormtrace::formats::{Limits, TopologyOptions, read_topology};
+use wormtrace::inference::posterior::Question;
 use wormtrace::inference::{Cancel, dmp, earliest};
 use wormtrace::simulation::{Outbreak, Scenario, Shape};
 
@@ -59,9 +60,13 @@ fn library(network: &Network, outbreak: &Outbreak, csv: &str) -> Times {
     let timeline = outbreak.timeline();
     let (correct, state) =
         timed(|| Correction::new(Arc::clone(topology), model, &timeline).state());
+    let question = Question { topology, model, timeline: &timeline, effort: 1, cancel: &cancel };
     let times = [
         ("read_topology", timed(|| read_topology(csv.as_bytes(), &options, &Limits::default())).0),
         ("Correction", correct),
+        ("Question::sources", timed(|| question.sources()).0),
+        ("Question::outbreak", timed(|| question.outbreak()).0),
+        ("Question::next_checks", timed(|| question.next_checks()).0),
         ("dmp::rank", timed(|| dmp::rank(&state, 10, &cancel)).0),
         ("earliest::rank", timed(|| earliest::rank(&timeline, 10)).0),
     ];

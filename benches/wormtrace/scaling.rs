@@ -62,7 +62,7 @@ fn outbreak_size(client: &mut Client, network: &Network) {
                     (&outbreaks[seed as usize], Incident::new("large", seed));
                 client.open(&incident, network, &outbreak.model, up_to(outbreak, reports));
                 let (seconds, answer) = timed(|| client.get(&incident, route));
-                if String::from_utf8_lossy(answer).contains(r#""bounded":true"#) {
+                if String::from_utf8_lossy(answer).contains("bounded") {
                     bounded = " (says bounded)";
                 }
                 client.delete(&incident);

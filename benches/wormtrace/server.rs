@@ -32,7 +32,7 @@ impl Server {
 
     fn start_in(data: TempDir) -> Self {
         let mut serve = wormtrace("serve");
-        serve.args(["--listen", "127.0.0.1:0", "--log", "warn", "--data-dir"]).arg(data.path());
+        serve.args(["--listen", "127.0.0.1:0", "--log", "error", "--data-dir"]).arg(data.path());
         let mut process = Process(serve.stdout(Stdio::piped()).spawn().expect("the binary starts"));
         let mut greeting = String::new();
         let stdout = process.0.stdout.as_mut().expect("its output is piped");

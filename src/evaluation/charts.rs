@@ -27,7 +27,7 @@ pub fn charts(evaluation: &Evaluation, caption: &str) -> Vec<(&'static str, Stri
         let line = |&method: &Method| {
             let own = rows.iter().filter(|row| row.method == method);
             let points = own.filter_map(|row| Some((row.miss_rate, measure(row)?))).collect();
-            Series { label: method.label(), style: method as usize, points }
+            Series::new(method, points)
         };
         let series: Vec<Series> = methods.iter().map(line).collect();
         let x = Axis::percent("Infected hosts that the sensors miss", miss_rates.clone());
@@ -42,12 +42,18 @@ pub fn charts(evaluation: &Evaluation, caption: &str) -> Vec<(&'static str, Stri
             caption,
             x: share("Probability claimed for the first candidate", &[]),
             y: share("Share of those claims that were right", &[]),
-            series: vec![Series { label: "Posterior", style: 0, points }],
+            series: vec![Series::new(Method::Posterior, points)],
             diagonal: true,
         };
         charts.push(("calibration", plot.to_string()));
     }
     charts
+}
+
+impl Series {
+    fn new(method: Method, points: Vec<(f64, Estimate)>) -> Self {
+        Self { label: method.label(), style: method as usize, points }
+    }
 }
 
 fn share(label: &'static str, _: &[Series]) -> Axis {

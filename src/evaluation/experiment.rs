@@ -57,8 +57,9 @@ impl Experiment {
         for &miss_rate in &self.miss_rates {
             let scenario = Scenario { false_negative_rate: miss_rate, ..self.scenario };
             let scenario = with_time_enough(&simulator, scenario)?;
-            let seeds = Xoshiro256PlusPlus::seed_from_u64(self.seed).random_iter();
-            for seed in seeds.take(self.outbreaks) {
+            // Each rate has outbreaks of its own, or intervals over all rates would be too narrow.
+            let seeds = Xoshiro256PlusPlus::seed_from_u64(self.seed ^ miss_rate.to_bits());
+            for seed in seeds.random_iter().take(self.outbreaks) {
                 let outbreak = draw(&simulator, &scenario, seed)?;
                 let trial = |&method| self.trial(topology, &outbreak, miss_rate, method, seed);
                 trials.extend(self.methods.iter().map(trial));

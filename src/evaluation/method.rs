@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{jordan_centres, rumor_centres};
 use crate::correction::Correction;
 use crate::evidence::{Model, Timeline};
+use crate::inference::posterior::Question;
 use crate::inference::{Cancel, dmp, earliest};
 use crate::topology::{HostId, Topology};
 
@@ -17,6 +18,8 @@ pub(super) const SHORT_LIST: usize = 5;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
+    /// The posterior: the default answer
+    Posterior,
     /// The paper's method: the correction, then DMP
     Paper,
     /// DMP on the reports as they are
@@ -47,6 +50,7 @@ impl Method {
     /// The name in tables and plots.
     pub fn label(self) -> &'static str {
         match self {
+            Self::Posterior => "Posterior",
             Self::Paper => "Correction + DMP",
             Self::Uncorrected => "DMP alone",
             Self::Earliest => "Earliest report",
@@ -64,6 +68,7 @@ impl Method {
         let first_reports = || earliest::rank(timeline, usize::MAX);
         let reported = || Vec::from_iter(first_reports().iter().map(|first| first.host));
         let ranking = match self {
+            Self::Posterior => return posterior(topology, model, timeline),
             Self::Paper => message_passing(topology, model, timeline),
             Self::Uncorrected => {
                 // Nothing exceeds a threshold of 1.
@@ -78,6 +83,17 @@ impl Method {
         };
         Answer { ranking, belief: None }
     }
+}
+
+fn posterior(topology: &Topology, model: &Model, timeline: &Timeline) -> Answer {
+    let question = Question { topology, model, timeline, effort: 1, cancel: &Cancel::default() };
+    let sources = question.sources().expect("nothing cancels it");
+    let hosts = || sources.candidates.iter().map(|candidate| candidate.host);
+    let belief = sources.candidates.first().map(|first| Belief {
+        claimed: first.probability,
+        credible_set: hosts().take(sources.credible).collect(),
+    });
+    Answer { ranking: hosts().take(SHORT_LIST).map(|host| vec![host]).collect(), belief }
 }
 
 fn message_passing(

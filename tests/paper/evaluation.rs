@@ -93,6 +93,22 @@ fn with_no_delay_the_earliest_report_is_right_as_often_as_the_source_is_seen() {
 }
 
 #[test]
+fn the_posterior_is_scored_on_its_probabilities_too() {
+    // On a directed ring with perfect sensors, the first report is certainly the source.
+    let ring: Vec<Edge> = (0..30).map(|host| (host, (host + 1) % 30, 0.5)).collect();
+    let scenario = Scenario { detection_delay: 0.0, ..Scenario::stream(5) };
+    let run = experiment(scenario, &[Method::Posterior]);
+    let run = Experiment { miss_rates: vec![0.0], outbreaks: 10, ..run };
+    let evaluation = run.run(&network(30, &ring, true), || ()).unwrap();
+    let calibration = evaluation.rows[0].calibration.unwrap();
+    assert!(calibration.claimed.value > 0.95, "{calibration:?}");
+    assert_eq!((calibration.coverage.value, calibration.set_size.value), (1.0, 1.0));
+    let [bin] = evaluation.reliability[..] else { panic!("every claim is near 1") };
+    assert_eq!((bin.answers, bin.right.value), (10, 1.0));
+    assert!(charts(&evaluation, "").iter().any(|chart| chart.0 == "calibration"));
+}
+
+#[test]
 fn a_network_too_small_for_the_reports_is_refused() {
     let run = experiment(Scenario::stream(10), &[Method::Paper]);
     let error = run.run(&network(3, &[(0, 1, 0.5)], false), || ()).unwrap_err();
