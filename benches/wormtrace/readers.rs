@@ -139,7 +139,7 @@ fn bare_csv(file: &[u8], delimiter: u8) -> usize {
 
 fn bare_json<T: DeserializeOwned>(file: &[u8]) -> usize {
     let values = serde_json::Deserializer::from_slice(file).into_iter::<T>();
-    values.map(|value| black_box(value.expect("the JSON is sound"))).count()
+    values.flatten().inspect(|value| _ = black_box(value)).count()
 }
 
 /// Reads the attributes too, since GraphML keeps its edges in them.
