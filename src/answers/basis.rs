@@ -51,7 +51,7 @@ impl<'a> Basis<'a> {
         let present = incident.timeline().present().map(|at| Stamp::at(incident.scale(), at));
         let ledger = incident.ledger();
         let mut warnings = Vec::new();
-        if ledger.reports().is_empty() {
+        if ledger.report_count() == 0 {
             warnings.push(format!("The incident {name:?} has no reports."));
         }
         if ledger.unmatched_reports() > 0 {
@@ -59,7 +59,7 @@ impl<'a> Basis<'a> {
                 "{} of {} reports are on names that match no single host of the topology, and \
                  blame nobody.",
                 ledger.unmatched_reports(),
-                ledger.reports().len()
+                ledger.report_count()
             ));
         }
         Self {

@@ -38,7 +38,7 @@ pub struct Counted<'a> {
 impl<'a> EvidenceSummary<'a> {
     pub fn new(ledger: &'a Ledger) -> Self {
         Self {
-            reports: ledger.reports().len(),
+            reports: ledger.report_count(),
             signatures: Listing::new(&ledger.signatures),
             unmatched: Listing::new(&ledger.unmatched),
             ambiguous: Listing::new(&ledger.ambiguous),

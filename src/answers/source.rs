@@ -4,7 +4,6 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Basis, EvidenceSummary, Stamp};
-use crate::inference::earliest;
 use crate::service::{Incident, Method, Ranking, Subject};
 
 /// Where the worm probably came in.
@@ -90,8 +89,7 @@ impl<'a> SourceAnswer<'a> {
 
 impl<'a> FirstReport<'a> {
     fn of(incident: &'a Incident) -> Option<Self> {
-        let first = earliest::rank(incident.timeline(), 1).pop()?;
-        let host = incident.topology().name(first.host);
-        Some(Self { host, at: Stamp::at(incident.scale(), first.at) })
+        let (at, host) = incident.ledger().notebook().earliest()?;
+        Some(Self { host: incident.topology().name(host), at: Stamp::at(incident.scale(), at) })
     }
 }

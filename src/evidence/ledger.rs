@@ -1,18 +1,25 @@
 //! Keeps an incident's reports by name, and matches each to the hosts of a topology.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use foldhash::fast::FixedState;
 use imbl::OrdSet;
 
-use super::{Alert, Clock, Finding, Name, Report, Statement, Tally, Timeline, Verdict, When};
+use super::{
+    Alert, Clock, Finding, Moment, Name, Notebook, Report, Statement, Tally, Timeline, Verdict,
+    When,
+};
 use crate::topology::{HostId, Match, Topology};
 
 /// A set of reports on one clock, and what they come to on one topology. A clone shares its
 /// memory with the original.
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
-    reports: OrdSet<Arc<Report>>,
+    /// Each after its moment and its hash, so that the set seldom has to compare names.
+    reports: OrdSet<(Moment, u64, Arc<Report>)>,
     timeline: Timeline,
+    notebook: Notebook,
     unmatched_reports: u64,
     /// The signatures of the alerts that blame a host.
     pub signatures: Tally,
@@ -31,8 +38,16 @@ impl Ledger {
     }
 
     /// The reports as they were sent, earliest first.
-    pub fn reports(&self) -> &OrdSet<Arc<Report>> {
-        &self.reports
+    pub fn reports(&self) -> impl Iterator<Item = &Arc<Report>> {
+        self.reports.iter().map(|(_, _, report)| report)
+    }
+
+    pub fn report_count(&self) -> usize {
+        self.reports.len()
+    }
+
+    pub fn notebook(&self) -> &Notebook {
+        &self.notebook
     }
 
     pub fn timeline(&self) -> &Timeline {
@@ -49,10 +64,11 @@ impl Ledger {
         if self.reports.is_empty() {
             self.timeline = Timeline::new(report.when.clock());
         }
-        let is_new = self.reports.insert(Arc::clone(report)).is_none();
+        let (at, hash) = (report.when.moment(), FixedState::default().hash_one(report));
+        let is_new = self.reports.insert((at, hash, Arc::clone(report))).is_none();
         // A report that says nothing of any host still shows that time has passed.
         if is_new && self.enter(topology, report).is_none() {
-            self.timeline.add_quiet(report.when.moment());
+            self.timeline.add_quiet(at);
         }
         is_new
     }
@@ -81,7 +97,9 @@ impl Ledger {
                 (target?, Verdict::AttackedFromOutside)
             }
         };
-        self.timeline.add_finding(Finding { at, host, verdict });
+        let finding = Finding { at, host, verdict };
+        self.notebook.note_finding(finding);
+        self.timeline.add_finding(finding);
         Some(host)
     }
 
@@ -101,13 +119,14 @@ impl Ledger {
             return None;
         }
         rule.into_iter().for_each(|rule| self.signatures.count(rule));
+        self.notebook.note_report(alert.host, alert.at);
         self.timeline.add_alert(alert);
         Some(alert.host)
     }
 }
 
 /// The [`Alert::signature`] of a rule's name: its FNV-1a hash, the same in every release.
-pub fn signature_id(name: &Option<Name>) -> u32 {
+fn signature_id(name: &Option<Name>) -> u32 {
     let step = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
     name.as_ref().map_or(0, |name| name.bytes().fold(0x811c_9dc5, step))
 }

@@ -2,16 +2,22 @@
 
 mod ledger;
 mod model;
+mod notebook;
 mod record;
 mod report;
 mod tally;
 mod time;
 mod timeline;
 
-pub use ledger::{Ledger, signature_id};
+pub use ledger::Ledger;
 pub use model::{InvalidModel, Model};
+pub use notebook::{HostNotes, Notebook};
 pub use record::Record;
 pub use report::{Name, Report, Statement};
 pub use tally::Tally;
 pub use time::{Clock, MAX_TICK, Moment, Scale, Tick, When};
 pub use timeline::{Alert, Finding, Timeline, Verdict};
+
+/// A map whose clones share their memory.
+type SharedMap<K, V> =
+    imbl::GenericHashMap<K, V, foldhash::fast::RandomState, imbl::shared_ptr::DefaultSharedPtr>;

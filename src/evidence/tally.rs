@@ -3,16 +3,14 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use imbl::OrdMap;
-
-use super::Name;
+use super::{Name, SharedMap};
 
 const LEADERS: usize = 20;
 
 /// How often each name was seen. A clone shares its memory with the original.
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
-    counts: OrdMap<Name, u64>,
+    counts: SharedMap<Name, u64>,
     leaders: Arc<Vec<(Reverse<u64>, Name)>>,
 }
 
@@ -26,7 +24,9 @@ impl Tally {
             return;
         }
         let leaders = Arc::make_mut(&mut self.leaders);
-        leaders.retain(|(_, leader)| leader != name);
+        if let Ok(place) = leaders.binary_search(&(Reverse(*count - 1), name.clone())) {
+            leaders.remove(place);
+        }
         leaders.insert(leaders.partition_point(|leader| *leader < standing), standing);
         leaders.truncate(LEADERS);
     }

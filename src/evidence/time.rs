@@ -131,6 +131,11 @@ impl Scale {
         Self { clock, moments_per_tick }
     }
 
+    /// The length of a tick, if the incident counts in times.
+    pub fn tick_seconds(self) -> Option<f64> {
+        (self.clock == Clock::Times).then(|| self.moments_per_tick as f64 / 1e6)
+    }
+
     /// The tick in which `moment` falls.
     pub fn tick(self, moment: Moment) -> Tick {
         moment.div_euclid(self.moments_per_tick)

@@ -60,7 +60,7 @@ pub fn render(app: &App) -> String {
     let topologies = app.service.list();
     let views = || topologies.iter().filter_map(|(_, view)| view.as_ref().ok());
     let incidents = || views().flat_map(|view| view.incidents.values());
-    let reports = incidents().map(|incident| incident.ledger().reports().len()).sum();
+    let reports = incidents().map(|incident| incident.ledger().report_count()).sum();
     let streams = usize::from(app.limits.max_streams) - app.streams.available_permits();
 
     let mut registry = Registry::with_prefix("wormtrace");

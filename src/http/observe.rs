@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::Request;
-use axum::http::{HeaderName, HeaderValue, header};
+use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Response};
 use tower::ServiceBuilder;
@@ -47,8 +47,8 @@ fn span(request: &Request) -> Span {
 
 fn answered(response: &Response, latency: Duration, _: &Span) {
     let (status, microseconds) = (response.status().as_u16(), latency.as_micros() as u64);
-    if response.status().is_server_error() {
-        tracing::warn!(status, microseconds, "failed");
+    if response.status() == StatusCode::INTERNAL_SERVER_ERROR {
+        tracing::error!(status, microseconds, "failed");
     } else {
         tracing::info!(status, microseconds, "answered");
     }

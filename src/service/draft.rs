@@ -57,7 +57,7 @@ impl Draft {
         }
         if !fresh.is_empty() {
             let limit = self.limits.max_reports;
-            if incident.ledger().reports().len() > limit {
+            if incident.ledger().report_count() > limit {
                 let (what, setting) = ("reports in one incident", "WORMTRACE_MAX_REPORTS");
                 return Err(Error::Full { what, limit, setting });
             }
@@ -78,7 +78,7 @@ impl Draft {
     /// Takes back the selected reports, as if they had never come, and counts them.
     pub fn retract(&mut self, name: &Name, which: &Selection) -> Result<usize, Error> {
         let incident = self.view.incidents.get(name).ok_or(Error::NoIncident(name.clone()))?;
-        let retracted: Vec<_> = which.of(incident).cloned().collect();
+        let retracted = which.sorted(incident);
         let count = retracted.len();
         if count > 0 {
             let incident = incident.without(&retracted);

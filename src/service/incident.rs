@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use foldhash::HashSet;
+
 use super::runs::Runs;
 use crate::correction::{CorrectedState, Correction};
 use crate::evidence::{
@@ -146,9 +148,10 @@ impl Incident {
         self.with_reports(known.chain([Arc::new(then)]))
     }
 
-    /// The incident as if the `retracted` reports, which are in order, had never come.
+    /// The incident as if the `retracted` reports had never come.
     pub(super) fn without(&self, retracted: &[Arc<Report>]) -> Self {
-        self.with_reports(self.reports().filter(|report| retracted.binary_search(report).is_err()))
+        let retracted: HashSet<_> = retracted.iter().collect();
+        self.with_reports(self.reports().filter(|report| !retracted.contains(report)))
     }
 
     /// The same facts on another topology.
@@ -162,7 +165,7 @@ impl Incident {
     }
 
     fn reports(&self) -> impl Iterator<Item = Arc<Report>> {
-        self.ledger.reports().iter().cloned()
+        self.ledger.reports().cloned()
     }
 }
 

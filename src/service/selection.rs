@@ -44,12 +44,18 @@ pub enum Kind {
 }
 
 impl Selection {
-    /// The selected reports, earliest first.
-    pub fn of<'a>(&self, incident: &'a Incident) -> impl Iterator<Item = &'a Arc<Report>> {
+    /// The selected reports by time, and then by kind and host.
+    pub fn sorted(&self, incident: &Incident) -> Vec<Arc<Report>> {
+        let mut reports: Vec<_> = self.of(incident).cloned().collect();
+        reports.sort();
+        reports
+    }
+
+    fn of<'a>(&self, incident: &'a Incident) -> impl Iterator<Item = &'a Arc<Report>> {
         let (topology, scale) = (incident.topology(), incident.scale());
         let wanted_host = self.host.as_deref().map(|name| (name, topology.find(name)));
         let wanted_text = self.signature.as_deref().map(str::to_lowercase);
-        incident.ledger().reports().iter().filter(move |report| {
+        incident.ledger().reports().filter(move |report| {
             let host = report.statement.host();
             let (kind, sensor, signature) = describe(&report.statement);
             let is_host = |(name, id): (&str, Option<_>)| {

@@ -1,8 +1,8 @@
 //! A topology and its incidents as they stood at one revision.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use imbl::OrdMap;
 
 use super::Incident;
@@ -31,19 +31,17 @@ impl View {
 
     /// Plays a stored log. Each incident is derived once, from the facts that stand at the end.
     pub(super) fn restore(name: Name, stored: Stored) -> Self {
-        let mut facts: BTreeMap<Name, (Model, BTreeSet<Arc<Report>>)> = BTreeMap::new();
-        for Entry { incident, fact, .. } in stored.log {
-            let (model, reports) = facts.entry(incident.clone()).or_default();
-            match fact {
-                Fact::Model(new) => *model = new,
-                Fact::Reports(new) => reports.extend(new),
-                Fact::Retracted(old) => old.iter().for_each(|report| _ = reports.remove(report)),
-                Fact::Deleted => _ = facts.remove(&incident),
+        let mut facts: HashMap<Name, Standing> = HashMap::default();
+        for Entry { incident, fact, .. } in stored.log.into_iter().rev() {
+            // A deletion has erased all that came before it.
+            if !matches!(fact, Fact::Deleted) {
+                facts.entry(incident).or_default().take_earlier(fact);
             }
         }
         let topology = Arc::new(stored.topology);
-        let derive = |(name, (model, reports))| {
-            (name, Arc::new(Incident::derive(topology.clone(), model, reports)))
+        let derive = |(name, Standing { model, batches, .. })| {
+            let reports = batches.into_iter().rev().flatten();
+            (name, Arc::new(Incident::derive(topology.clone(), model.unwrap_or_default(), reports)))
         };
         let incidents = facts.into_iter().map(derive).collect();
         Self { name, revision: stored.revision, topology, incidents }
@@ -52,7 +50,7 @@ impl View {
     /// A log from which [`Self::restore`] gives this view.
     pub(super) fn log(&self) -> impl Iterator<Item = Entry> {
         self.incidents.iter().flat_map(move |(name, incident)| {
-            let mut reports = incident.ledger().reports().iter().cloned();
+            let mut reports = incident.ledger().reports().cloned();
             let batches = std::iter::from_fn(move || {
                 let batch: Vec<_> = reports.by_ref().take(REPORTS_PER_ENTRY).collect();
                 (!batch.is_empty()).then_some(Fact::Reports(batch))
@@ -60,5 +58,27 @@ impl View {
             let facts = [Fact::Model(incident.model().clone())].into_iter().chain(batches);
             facts.map(|fact| Entry { revision: self.revision, incident: name.clone(), fact })
         })
+    }
+}
+
+/// The facts of one incident that no later entry has undone, gathered from the last entry back.
+#[derive(Default)]
+struct Standing {
+    model: Option<Model>,
+    batches: Vec<Vec<Arc<Report>>>,
+    retracted: HashSet<Arc<Report>>,
+}
+
+impl Standing {
+    fn take_earlier(&mut self, fact: Fact) {
+        match fact {
+            Fact::Model(model) => _ = self.model.get_or_insert(model),
+            Fact::Retracted(reports) => self.retracted.extend(reports),
+            Fact::Reports(mut reports) => {
+                reports.retain(|report| !self.retracted.contains(report));
+                self.batches.push(reports);
+            }
+            Fact::Deleted => {}
+        }
     }
 }

@@ -156,7 +156,7 @@ pub async fn export(
     Asked(subject): Asked,
     Query(selection): Query<Selection>,
 ) -> Result<impl IntoResponse, Problem> {
-    let select = move || selection.of(&subject.incident).cloned().collect::<Vec<_>>();
+    let select = move || selection.sorted(&subject.incident);
     let reports = app.service.pool().scan(select).await?;
     let chunks = stream::iter(reports).chunks(REPORTS_PER_CHUNK).map(|chunk| lines(&chunk));
     Ok(([(header::CONTENT_TYPE, NDJSON)], Body::from_stream(chunks)))

@@ -85,9 +85,9 @@ impl IncidentSummary {
         let stamp = |moment| Stamp::at(incident.scale(), moment);
         Self {
             name: name.to_owned(),
-            reports: ledger.reports().len(),
+            reports: ledger.report_count(),
             clock: ledger.clock(),
-            first: ledger.reports().get_min().map(|report| stamp(report.when.moment())),
+            first: ledger.reports().next().map(|report| stamp(report.when.moment())),
             present: ledger.timeline().present().map(stamp),
         }
     }
