@@ -4,29 +4,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::evidence::{Moment, Scale, Tick};
+use super::{Inference, Stamp};
+use crate::evidence::Tick;
+use crate::inference::posterior;
 use crate::service::Subject;
-
-/// A point in an incident.
-#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
-pub struct Stamp {
-    #[schema(value_type = i64)]
-    pub tick: Tick,
-    /// Given where the incident counts in clock times.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<String>, format = DateTime)]
-    pub time: Option<Timestamp>,
-}
-
-impl Stamp {
-    pub fn at(scale: Scale, moment: Moment) -> Self {
-        Self { tick: scale.tick(moment), time: scale.time(moment) }
-    }
-
-    pub fn start_of(scale: Scale, tick: Tick) -> Self {
-        Self { tick, time: scale.time(scale.start(tick)) }
-    }
-}
 
 /// The incident, the revision and the moment that an answer is for.
 #[derive(Debug, Serialize, ToSchema)]
@@ -43,6 +24,9 @@ pub struct Basis<'a> {
     pub time: Option<Timestamp>,
     /// What to know before acting on the answer.
     pub warnings: Vec<String>,
+    /// How the posterior was worked out. Absent for other methods, and with nothing reported.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inference: Option<Inference<'a>>,
 }
 
 impl<'a> Basis<'a> {
@@ -68,6 +52,23 @@ impl<'a> Basis<'a> {
             tick: present.map(|present| present.tick),
             time: present.and_then(|present| present.time),
             warnings,
+            inference: None,
         }
+    }
+
+    /// The basis of an answer that comes from the posterior.
+    pub fn sampled(subject: &'a Subject, run: Option<&posterior::Basis>) -> Self {
+        let mut basis = Self::new(subject);
+        let Some(run) = run else { return basis };
+        let inference = Inference::new(&subject.incident, run);
+        basis.warnings.extend(inference.remarks.iter().map(|remark| remark.message.clone()));
+        if !inference.sampling.agreed {
+            basis.warnings.push(
+                "The sampler's chains disagree, so this answer is wider than the evidence may \
+                 allow. A higher effort may sharpen it."
+                    .to_owned(),
+            );
+        }
+        Self { inference: Some(inference), ..basis }
     }
 }

@@ -1,9 +1,12 @@
-//! A summary of an incident's reports, in which unrelated or misnamed ones stand out.
+//! Summaries of the reports: of all, so that unrelated or misnamed ones stand out, and of one host's.
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::evidence::{Ledger, Tally};
+use super::Stamp;
+use crate::evidence::{HostNotes, Ledger, Tally};
+use crate::service::Incident;
+use crate::topology::HostId;
 
 /// The reports behind an answer.
 #[derive(Debug, Serialize, ToSchema)]
@@ -33,6 +36,30 @@ pub struct Listing<'a> {
 pub struct Counted<'a> {
     pub name: &'a str,
     pub reports: u64,
+}
+
+/// What has been said of one host.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Known {
+    /// Whether a sensor or an examination has said that it is infected.
+    pub reported: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_report: Option<Stamp>,
+    /// When it was last found clean.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clean: Option<Stamp>,
+    /// When it was contained.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contained: Option<Stamp>,
+}
+
+impl Known {
+    pub fn of(incident: &Incident, host: HostId) -> Self {
+        let HostNotes { first_report, clean, contained } = incident.ledger().notebook().on(host);
+        let stamp = |moment: Option<_>| moment.map(|moment| Stamp::at(incident.scale(), moment));
+        let [first_report, clean, contained] = [first_report, clean, contained].map(stamp);
+        Self { reported: first_report.is_some(), first_report, clean, contained }
+    }
 }
 
 impl<'a> EvidenceSummary<'a> {

@@ -3,20 +3,36 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Basis, EvidenceSummary, Stamp};
+use super::{Basis, DoubtfulAlert, EvidenceSummary, Interval, Known, Stamp};
+use crate::inference::posterior::{CREDIBLE_LEVEL, Sources};
+use crate::inference::{dmp, earliest};
 use crate::service::{Incident, Method, Ranking, Subject};
+use crate::topology::HostId;
+
+/// An alert at least this likely to be false is listed beside the sources, up to [`MOST_DOUBTS`].
+const LEAST_DOUBT: f64 = 0.25;
+const MOST_DOUBTS: usize = 20;
 
 /// Where the worm probably came in.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct SourceAnswer<'a> {
     pub method: Method,
-    #[serde(flatten)]
-    pub basis: Basis<'a>,
     /// The likeliest first.
     pub candidates: Vec<Candidate<'a>>,
+    /// This and the next two come with `posterior` only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub credible_set: Option<CredibleSet<'a>>,
+    /// The chance of each number of entry points.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry_points: Option<Vec<EntryPoints>>,
+    /// The early alerts that may well be false, the most doubtful first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub false_alarms: Option<Vec<DoubtfulAlert<'a>>>,
     /// The host that was reported first, to compare with. Null where none has been.
     #[schema(required)]
     pub earliest_report: Option<FirstReport<'a>>,
+    #[serde(flatten)]
+    pub basis: Basis<'a>,
     pub evidence: EvidenceSummary<'a>,
 }
 
@@ -24,15 +40,33 @@ pub struct SourceAnswer<'a> {
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Candidate<'a> {
     pub host: &'a str,
+    /// With `posterior`: the chance that the host is an entry point.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probability: Option<f64>,
+    /// With `posterior`: when it was infected, if it is an entry point.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub infected: Option<Interval>,
     /// With `dmp` and `earliest`: orders the candidates, and is no probability.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub score: Option<f64>,
     /// With `dmp`: the ticks since the outbreak began that suit this candidate best.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub elapsed: Option<u64>,
-    /// With `earliest`: its first report.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub first_report: Option<Stamp>,
+    #[serde(flatten)]
+    pub known: Known,
+}
+
+/// The fewest hosts that hold `level` of the probability, whatever `limit` says.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct CredibleSet<'a> {
+    pub level: f64,
+    pub hosts: Vec<&'a str>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct EntryPoints {
+    pub count: usize,
+    pub probability: f64,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -40,56 +74,105 @@ pub struct FirstReport<'a> {
     pub host: &'a str,
     #[serde(flatten)]
     pub at: Stamp,
+    /// With `posterior`: the chance that this host is an entry point.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probability: Option<f64>,
 }
 
 impl<'a> SourceAnswer<'a> {
     pub fn new(subject: &'a Subject, ranking: &Ranking, limit: usize) -> Self {
+        match ranking {
+            Ranking::Posterior(sources) => Self::posterior(subject, sources, limit),
+            Ranking::Dmp(ranking) => Self::dmp(subject, ranking, limit),
+            Ranking::Earliest(ranking) => Self::earliest(subject, ranking, limit),
+        }
+    }
+
+    fn posterior(subject: &'a Subject, sources: &Sources, limit: usize) -> Self {
         let incident = &*subject.incident;
+        let run = sources.basis.as_ref();
+        let candidates = sources.candidates.iter().take(limit).map(|found| Candidate {
+            probability: Some(found.probability),
+            infected: Some(Interval::new(incident.scale(), found.infected)),
+            ..Candidate::new(incident, found.host)
+        });
+        let credible = sources.candidates.iter().take(sources.credible);
+        let hosts = credible.map(|found| incident.topology().name(found.host)).collect();
+        let counts = (1..).zip(&sources.entry_points);
+        let counts = counts.map(|(count, &probability)| EntryPoints { count, probability });
+        Self {
+            credible_set: Some(CredibleSet { level: CREDIBLE_LEVEL, hosts }),
+            entry_points: Some(counts.collect()),
+            false_alarms: Some(DoubtfulAlert::ranked(incident, run, LEAST_DOUBT, MOST_DOUBTS)),
+            earliest_report: FirstReport::of(incident, Some(sources)),
+            ..Self::plain(subject, Method::Posterior, Basis::sampled(subject, run), candidates)
+        }
+    }
+
+    fn dmp(subject: &'a Subject, ranking: &dmp::Ranking, limit: usize) -> Self {
         let mut basis = Basis::new(subject);
-        let blank = |host| Candidate {
-            host: incident.topology().name(host),
-            score: None,
-            elapsed: None,
-            first_report: None,
-        };
-        let (method, candidates) = match ranking {
-            Ranking::Dmp(ranking) => {
-                if ranking.bounded {
-                    basis.warnings.push(format!(
-                        "The outbreak is too large for exact message passing, so its work was \
-                         bounded: {} of {} candidates were scored.",
-                        ranking.scored, ranking.infected
-                    ));
-                }
-                let candidates = ranking.candidates.iter().take(limit).map(|found| Candidate {
-                    score: Some(found.score),
-                    elapsed: Some(found.elapsed),
-                    ..blank(found.host)
-                });
-                (Method::Dmp, candidates.collect())
-            }
-            Ranking::Earliest(ranking) => {
-                let candidates = ranking.iter().take(limit).map(|found| Candidate {
-                    score: Some(found.score),
-                    first_report: Some(Stamp::at(incident.scale(), found.at)),
-                    ..blank(found.host)
-                });
-                (Method::Earliest, candidates.collect())
-            }
-        };
+        if ranking.bounded {
+            basis.warnings.push(format!(
+                "The outbreak is too large for exact message passing, so its work was bounded \
+                 and the ranking of its {} hosts is approximate.",
+                ranking.infected
+            ));
+        }
+        let candidates = ranking.candidates.iter().take(limit).map(|found| Candidate {
+            score: Some(found.score),
+            elapsed: Some(found.elapsed),
+            ..Candidate::new(&subject.incident, found.host)
+        });
+        Self::plain(subject, Method::Dmp, basis, candidates)
+    }
+
+    fn earliest(subject: &'a Subject, ranking: &[earliest::Candidate], limit: usize) -> Self {
+        let candidates = ranking.iter().take(limit).map(|found| Candidate {
+            score: Some(found.score),
+            ..Candidate::new(&subject.incident, found.host)
+        });
+        Self::plain(subject, Method::Earliest, Basis::new(subject), candidates)
+    }
+
+    fn plain(
+        subject: &'a Subject,
+        method: Method,
+        basis: Basis<'a>,
+        candidates: impl Iterator<Item = Candidate<'a>>,
+    ) -> Self {
         Self {
             method,
+            candidates: candidates.collect(),
+            credible_set: None,
+            entry_points: None,
+            false_alarms: None,
+            earliest_report: FirstReport::of(&subject.incident, None),
             basis,
-            candidates,
-            earliest_report: FirstReport::of(incident),
-            evidence: EvidenceSummary::new(incident.ledger()),
+            evidence: EvidenceSummary::new(subject.incident.ledger()),
         }
     }
 }
 
-impl<'a> FirstReport<'a> {
-    fn of(incident: &'a Incident) -> Option<Self> {
-        let (at, host) = incident.ledger().notebook().earliest()?;
-        Some(Self { host: incident.topology().name(host), at: Stamp::at(incident.scale(), at) })
+impl<'a> Candidate<'a> {
+    fn new(incident: &'a Incident, host: HostId) -> Self {
+        let (probability, infected, score, elapsed) = Default::default();
+        let known = Known::of(incident, host);
+        Self { host: incident.topology().name(host), probability, infected, score, elapsed, known }
     }
+}
+
+impl<'a> FirstReport<'a> {
+    fn of(incident: &'a Incident, sources: Option<&Sources>) -> Option<Self> {
+        let (at, host) = incident.ledger().notebook().earliest()?;
+        Some(Self {
+            host: incident.topology().name(host),
+            at: Stamp::at(incident.scale(), at),
+            probability: sources.map(|sources| source_probability(sources, host)),
+        })
+    }
+}
+
+pub(super) fn source_probability(sources: &Sources, host: HostId) -> f64 {
+    let found = sources.candidates.iter().find(|found| found.host == host);
+    found.map_or(0.0, |found| found.probability)
 }

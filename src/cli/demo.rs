@@ -12,7 +12,7 @@ use super::process::{Listen, LogFormat, Server, local_client, start_log};
 use crate::evidence::Tick;
 use crate::http::{self, Access};
 use crate::service::{self, Service};
-use crate::simulation::{Outbreak, Scenario, Shape, Simulator};
+use crate::simulation::{Infection, Outbreak, Scenario, Shape, Simulator};
 use crate::topology::{HostId, Topology};
 
 const HOSTS: usize = 2000;
@@ -78,6 +78,7 @@ impl Demo {
         let infected = self.outbreak.infections.partition_point(|case| case.tick <= asked_at);
         println!("A worm has {infected} of them. Sensors that miss half have reported {alerts}.\n");
         self.compare_sources()?;
+        self.compare_suspects(&self.outbreak.infections[..infected])?;
         self.suggest();
 
         for tick in asked_at + 1..=self.outbreak.now {
@@ -93,24 +94,36 @@ impl Demo {
     fn compare_sources(&self) -> Outcome {
         let truth = self.topology.name(self.outbreak.sources[0]);
         let answer = self.get("/company/source?limit=5")?;
-        println!("  Likeliest sources");
-        for candidate in rows(&answer["candidates"]) {
-            let host = text(&candidate["host"]);
-            let mark = if host == truth { "  <- the true source" } else { "" };
-            println!("  {host:24} {:5.1}{mark}", candidate["score"].as_f64().unwrap_or_default());
-        }
-        println!("\n  The true source:  {truth}");
-        println!("  The first alert:  {}", text(&answer["earliest_report"]["host"]));
+        println!("Where it came in, with no model given:");
+        print_chances(&answer["candidates"], |host| host == truth, "the true source");
+        let credible = rows(&answer["credible_set"]["hosts"]);
+        let place = if credible.contains(&json!(truth)) { "in" } else { "outside" };
+        println!(
+            "The true source is {truth}, {place} the 90% set, which holds {}.",
+            credible.len()
+        );
+        println!("The first alert was on {}.\n", text(&answer["earliest_report"]["host"]));
+        Ok(())
+    }
+
+    fn compare_suspects(&self, infected: &[Infection]) -> Outcome {
+        let answer = self.get("/company/suspects?limit=5")?;
+        let is_infected =
+            |host: &str| infected.iter().any(|case| self.topology.name(case.host) == host);
+        println!("Who else has it, with no alert:");
+        print_chances(&answer["hosts"], is_infected, "truly infected");
         Ok(())
     }
 
     fn suggest(&self) {
         let (origin, company) = (&self.origin, self.url("/company"));
-        println!("\nThe outbreak goes on, live. Try:\n");
-        println!("  {origin}/docs");
-        println!("  curl '{company}/source?limit=3'");
-        println!("  curl '{company}/state?limit=3'");
-        println!("\nCtrl-C stops the demo.");
+        println!("\nThe outbreak goes on, live. Try:");
+        println!("  {origin}/        the console");
+        println!("  {origin}/docs    every route");
+        for question in ["source?limit=3", "suspects?format=csv", "next-checks?limit=3"] {
+            println!("  curl '{company}/{question}'");
+        }
+        println!("Ctrl-C stops the demo.");
     }
 
     fn network(&self) -> Value {
@@ -154,6 +167,14 @@ impl Demo {
 
     fn url(&self, path: &str) -> String {
         format!("{}/v1/topologies{path}", self.origin)
+    }
+}
+
+fn print_chances(hosts: &Value, is_right: impl Fn(&str) -> bool, truth: &str) {
+    for row in rows(hosts) {
+        let (host, chance) = (text(&row["host"]), row["probability"].as_f64().unwrap_or_default());
+        let mark = if is_right(host) { format!("  <- {truth}") } else { String::new() };
+        println!("  {host:24} {:5.1}%{mark}", 100.0 * chance);
     }
 }
 

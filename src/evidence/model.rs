@@ -12,47 +12,59 @@ const DEFAULT_TICK_SECONDS: f64 = 60.0;
 
 /// The model of one incident. A field that is left out is learned by the posterior, and takes a
 /// fixed default in the paper's method.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema, clap::Args)]
+#[command(next_help_heading = "What is known of the worm and the sensors")]
+#[command(about = None, long_about = None)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"false_negative_rate": 0.2, "detection_delay": 2.0})))]
 pub struct Model {
     /// The chance that an infected host is never reported: the paper's `P_FN`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(minimum = 0, maximum = 1)]
+    #[arg(long, value_name = "NUMBER")]
     pub false_negative_rate: Option<f64>,
     /// An edge of probability `r` infects with chance `1 - (1 - r)^spread_rate` per tick.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(minimum = 1e-9, maximum = 1e6)]
+    #[arg(long, value_name = "NUMBER")]
     pub spread_rate: Option<f64>,
     /// The mean number of ticks from an infection to its first report.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(minimum = 0, maximum = 1e9)]
+    #[arg(long, value_name = "NUMBER")]
     pub detection_delay: Option<f64>,
     /// The chance that a host is reported falsely in one tick.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(minimum = 0, maximum = 1)]
+    #[arg(long, value_name = "NUMBER")]
     pub false_alarm_rate: Option<f64>,
     /// The chance per tick that an infected host infects a host that it has no edge to.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(minimum = 0, maximum = 1)]
+    #[arg(long, value_name = "NUMBER")]
     pub missing_edge_rate: Option<f64>,
     /// When the sensors learned to see this worm.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[arg(long, value_name = "TICK|TIME")]
     pub watch_from: Option<When>,
     /// The earliest that the worm can have come in.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[arg(long, value_name = "TICK|TIME")]
     pub not_before: Option<When>,
     /// The most entry points to consider.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(minimum = 1, maximum = 64)]
+    #[arg(long, value_name = "N")]
     pub max_sources: Option<u32>,
     /// The correction infers a host whose equation 2 exceeds this: the paper's `Th`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(minimum = 0, maximum = 1)]
+    #[arg(long, value_name = "NUMBER")]
     pub threshold: Option<f64>,
     /// The length of a tick, where reports carry clock times.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(minimum = 0.001, maximum = 1e7)]
+    #[arg(long, value_name = "NUMBER")]
     pub tick_seconds: Option<f64>,
 }
 

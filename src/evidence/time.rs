@@ -113,12 +113,12 @@ impl de::Visitor<'_> for WhenVisitor {
     }
 }
 
-impl fmt::Display for Clock {
+impl fmt::Display for When {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Ticks => "ticks",
-            Self::Times => "clock times",
-        })
+        match self {
+            Self::Tick(tick) => write!(formatter, "tick {tick}"),
+            Self::Time(time) => time.fmt(formatter),
+        }
     }
 }
 

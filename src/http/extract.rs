@@ -10,7 +10,7 @@ use utoipa::IntoParams;
 
 use super::{App, Code, Problem};
 use crate::evidence::{Name, When};
-use crate::service::{Subject, check_name};
+use crate::service::{Effort, Subject, check_name};
 
 /// The most rows in one answer.
 const MAX_LIMIT: usize = 100_000;
@@ -46,6 +46,23 @@ pub struct AtQuery {
     at: Option<When>,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct EffortQuery {
+    /// Multiplies the work that the posterior may do, for steadier probabilities.
+    #[serde(default)]
+    #[param(value_type = u32, default = 1, minimum = 1, maximum = 64, required = false)]
+    pub effort: Effort,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct LimitQuery {
+    /// The most rows to list. The route's description gives the default.
+    #[param(value_type = Option<usize>, maximum = 100_000)]
+    limit: Option<Limit>,
+}
+
 /// The name in `?incident=`.
 pub struct IncidentName(pub Name);
 
@@ -55,20 +72,25 @@ pub struct Asked(pub Subject);
 /// A number of rows.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "usize")]
-pub struct Limit(usize);
+struct Limit(usize);
+
+impl<T: DeserializeOwned> Query<T> {
+    pub fn of(parts: &Parts) -> Result<T, Problem> {
+        let query = parts.uri.query().unwrap_or_default();
+        // Tracking the field costs time, so it is done only to explain a failure.
+        serde_urlencoded::from_str(query).or_else(|_| {
+            let pairs = form_urlencoded::parse(query.as_bytes());
+            serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs))
+                .map_err(|error| Code::InvalidParameter.because(error))
+        })
+    }
+}
 
 impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
-        let query = parts.uri.query().unwrap_or_default();
-        // Tracking the field costs time, so it is done only to explain a failure.
-        serde_urlencoded::from_str(query).map(Self).or_else(|_| {
-            let fields =
-                serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
-            let explained = serde_path_to_error::deserialize(fields);
-            explained.map(Self).map_err(|error| Code::InvalidParameter.because(error))
-        })
+        Self::of(parts).map(Self)
     }
 }
 
@@ -86,8 +108,8 @@ impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T>
 impl<S: Sync> FromRequestParts<S> for IncidentName {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
-        let Query(IncidentQuery { incident }) = Query::from_request_parts(parts, state).await?;
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        let IncidentQuery { incident } = Query::of(parts)?;
         check_name("an incident", &incident)?;
         Ok(Self(incident))
     }
@@ -99,9 +121,9 @@ impl FromRequestParts<Arc<App>> for Asked {
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
         let Path(TopologyPath { name }) = Path::from_request_parts(parts, app).await?;
         let IncidentName(incident) = IncidentName::from_request_parts(parts, app).await?;
-        let Query(AtQuery { at }) = Query::from_request_parts(parts, app).await?;
-        let view = app.service.view(&name)?;
-        Ok(Self(app.service.pool().subject(&view, incident, at).await?))
+        let subject = app.service.view(&name)?.subject(incident);
+        let AtQuery { at: Some(at) } = Query::of(parts)? else { return Ok(Self(subject)) };
+        Ok(Self(app.service.pool().rewind(subject, at).await?))
     }
 }
 
@@ -109,9 +131,9 @@ fn default_incident() -> Name {
     "default".into()
 }
 
-impl Limit {
-    pub fn or(limit: Option<Self>, default: usize) -> usize {
-        limit.map_or(default, |limit| limit.0)
+impl LimitQuery {
+    pub fn or(self, default: usize) -> usize {
+        self.limit.map_or(default, |limit| limit.0)
     }
 }
 

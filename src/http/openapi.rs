@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use utoipa::OpenApi;
 use utoipa::openapi::example::ExampleBuilder;
 use utoipa::openapi::path::{Operation, ParameterIn};
@@ -41,6 +41,12 @@ pub fn outline() -> openapi::OpenApi {
 pub fn pages(spec: openapi::OpenApi) -> SwaggerUi {
     let config = Config::from("../openapi.json").validator_url("none");
     SwaggerUi::new("/docs").url("/openapi.json", spec).config(config)
+}
+
+/// The example of the answer of one resource.
+pub fn example(resource: &str) -> Value {
+    let examples = serde_json::from_str::<Value>(include_str!("../../openapi/examples.json"));
+    examples.expect("the examples are JSON")[resource].take()
 }
 
 /// The operation of a single handler.

@@ -10,7 +10,10 @@ use axum::response::Response;
 use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 use utoipa_axum::routes;
 
-use super::resources::{backup, detections, health, incidents, model, source, state, topologies};
+use super::resources::{
+    backup, detections, events, false_alarms, graph, health, hosts, incidents, model, next_checks,
+    source, spread, state, suspects, topologies,
+};
 use super::{App, Code, Problem, Role, observe, openapi};
 
 const OPEN: Option<Role> = None;
@@ -61,6 +64,14 @@ pub fn router(app: &Arc<App>) -> Router {
         .add(routes!(detections::retract), ADMIN, &[LOOKS_UP, REMOVES, WRITES])
         .add(routes!(state::get), READ, &[LOOKS_UP])
         .add(routes!(source::get), READ, &[LOOKS_UP, INFERS])
+        .add(routes!(suspects::get), READ, &[LOOKS_UP, INFERS])
+        .add(routes!(false_alarms::get), READ, &[LOOKS_UP, INFERS])
+        .add(routes!(spread::get), READ, &[LOOKS_UP, INFERS])
+        .add(routes!(next_checks::get), READ, &[LOOKS_UP, INFERS])
+        .add(routes!(hosts::get), READ, &[LOOKS_UP, INFERS, &[Code::HostNotFound]])
+        .add(routes!(graph::nodes), READ, &[LOOKS_UP, INFERS])
+        .add(routes!(graph::edges), READ, &[LOOKS_UP, INFERS])
+        .add(routes!(events::get), READ, &[LOOKS_UP, &[Code::Overloaded]])
         .add(routes!(health::alive), OPEN, &[])
         .add(routes!(health::ready), OPEN, &[STARTS])
         .add(routes!(health::metrics), READ, &[])

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::answers::{SourceAnswer, StateAnswer};
+use crate::answers::{FalseAlarmsAnswer, SourceAnswer, StateAnswer, SuspectsAnswer};
+use crate::service::Method;
 
 #[derive(Clone, Copy, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -44,11 +45,44 @@ impl Table for StateAnswer<'_> {
 
 impl Table for SourceAnswer<'_> {
     fn columns(&self) -> &'static [&'static str] {
-        &["host", "score"]
+        match self.method {
+            Method::Posterior => &[
+                "host",
+                "probability",
+                "reported",
+                "infected/tick",
+                "infected/time",
+                "infected/low/tick",
+                "infected/low/time",
+                "infected/high/tick",
+                "infected/high/time",
+            ],
+            Method::Dmp | Method::Earliest => &["host", "score", "reported"],
+        }
     }
 
     fn rows(&self) -> &[impl Serialize] {
         &self.candidates
+    }
+}
+
+impl Table for SuspectsAnswer<'_> {
+    fn columns(&self) -> &'static [&'static str] {
+        &["host", "probability", "infected/tick", "infected/time", "infector/host"]
+    }
+
+    fn rows(&self) -> &[impl Serialize] {
+        &self.hosts
+    }
+}
+
+impl Table for FalseAlarmsAnswer<'_> {
+    fn columns(&self) -> &'static [&'static str] {
+        &["host", "tick", "time", "probability"]
+    }
+
+    fn rows(&self) -> &[impl Serialize] {
+        &self.alerts
     }
 }
 

@@ -30,7 +30,7 @@ pub use incident::{Incident, Misfit};
 pub use intake::{EXPLAINED, Intake, Totals};
 pub use limits::Limits;
 pub use pool::Pool;
-pub use questions::{Method, Ranking, Subject};
+pub use questions::{Effort, Method, Picture, Ranking, Subject};
 pub use selection::Selection;
 pub use view::View;
 pub use writer::{Committed, Pending, Writer};

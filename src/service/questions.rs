@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Error, Incident, Pool, View};
+use super::{Error, Incident, Pool};
 use crate::evidence::{Name, When};
-use crate::inference::{dmp, earliest};
+use crate::inference::posterior::{Check, MAX_EFFORT, Outbreak, Question, Sources};
+use crate::inference::{Cancelled, dmp, earliest};
 
 /// The incident that a question is about, as it stood at one revision.
 #[derive(Clone, Debug)]
@@ -23,35 +24,70 @@ pub struct Subject {
 )]
 #[serde(rename_all = "snake_case")]
 pub enum Method {
-    /// The paper's method: message passing on the corrected state.
+    /// Calibrated probabilities, from all that is known.
     #[default]
+    Posterior,
+    /// The paper's method: message passing on the corrected state.
     Dmp,
     /// Blames the first report.
     Earliest,
 }
 
+/// Multiplies the work that the posterior may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "u32")]
+pub struct Effort(u32);
+
 /// What a [`Method`] found.
 #[derive(Debug)]
 pub enum Ranking {
+    Posterior(Arc<Sources>),
     Dmp(Arc<dmp::Ranking>),
     Earliest(Vec<earliest::Candidate>),
 }
 
-impl Pool {
-    /// The incident called `name`, or what was known of it `at` an earlier moment.
-    pub async fn subject(
-        &self,
-        view: &View,
-        name: Name,
-        at: Option<When>,
-    ) -> Result<Subject, Error> {
-        let mut incident = view.incident(&name);
-        let moment = at.map(|at| incident.moment_of(at)).transpose();
-        let moment = moment.map_err(|misfit| Error::InvalidQuestion(format!("at: {misfit}")))?;
-        if let Some(moment) = moment.filter(|&at| Some(at) < incident.timeline().present()) {
-            incident = self.scan(move || Arc::new(incident.until(moment))).await?;
+/// Where the worm came in and where it went. Each is sampled in the way that suits it.
+#[derive(Debug)]
+pub struct Picture {
+    pub sources: Arc<Sources>,
+    pub outbreak: Arc<Outbreak>,
+}
+
+impl Default for Effort {
+    fn default() -> Self {
+        Self(1)
+    }
+}
+
+impl TryFrom<u32> for Effort {
+    type Error = String;
+
+    fn try_from(effort: u32) -> Result<Self, String> {
+        if !(1..=MAX_EFFORT).contains(&effort) {
+            return Err(format!("expected 1 to {MAX_EFFORT}, got {effort}"));
         }
-        Ok(Subject { name, revision: view.revision, incident })
+        Ok(Self(effort))
+    }
+}
+
+impl std::str::FromStr for Effort {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.parse::<u32>().map_err(|error| error.to_string())?.try_into()
+    }
+}
+
+impl Pool {
+    /// What was known of `subject` at an earlier tick or time.
+    pub async fn rewind(&self, subject: Subject, at: When) -> Result<Subject, Error> {
+        let moment = subject.incident.moment_of(at);
+        let moment = moment.map_err(|misfit| Error::InvalidQuestion(format!("at: {misfit}")))?;
+        if Some(moment) >= subject.incident.timeline().present() {
+            return Ok(subject);
+        }
+        self.scan(move || Subject { incident: Arc::new(subject.incident.until(moment)), ..subject })
+            .await
     }
 
     /// At least the `limit` likeliest sources.
@@ -59,21 +95,73 @@ impl Pool {
         &self,
         incident: &Arc<Incident>,
         method: Method,
+        effort: Effort,
         limit: usize,
     ) -> Result<Ranking, Error> {
-        Ok(match method {
-            Method::Dmp => Ranking::Dmp(
-                self.infer(incident, limit, move |incident, cancel| {
+        match method {
+            Method::Posterior => self.sources(incident, effort).await.map(Ranking::Posterior),
+            Method::Dmp => {
+                let ranking = self.infer(incident, limit, move |incident, cancel| {
                     dmp::rank(&incident.state(), limit, cancel)
-                })
-                .await?,
-            ),
+                });
+                ranking.await.map(Ranking::Dmp)
+            }
             Method::Earliest => {
                 let incident = incident.clone();
-                Ranking::Earliest(
-                    self.scan(move || earliest::rank(incident.timeline(), limit)).await?,
-                )
+                let ranking = self.scan(move || earliest::rank(incident.timeline(), limit));
+                ranking.await.map(Ranking::Earliest)
             }
-        })
+        }
+    }
+
+    /// Where the worm came in.
+    pub async fn sources(
+        &self,
+        incident: &Arc<Incident>,
+        effort: Effort,
+    ) -> Result<Arc<Sources>, Error> {
+        self.sample(incident, effort, |question| question.sources()).await
+    }
+
+    /// Who has the worm now, and from whom.
+    pub async fn outbreak(
+        &self,
+        incident: &Arc<Incident>,
+        effort: Effort,
+    ) -> Result<Arc<Outbreak>, Error> {
+        self.sample(incident, effort, |question| question.outbreak()).await
+    }
+
+    pub async fn picture(
+        &self,
+        incident: &Arc<Incident>,
+        effort: Effort,
+    ) -> Result<Picture, Error> {
+        let both =
+            tokio::try_join!(self.sources(incident, effort), self.outbreak(incident, effort));
+        both.map(|(sources, outbreak)| Picture { sources, outbreak })
+    }
+
+    /// The hosts whose examination would tell most about the source.
+    pub async fn next_checks(
+        &self,
+        incident: &Arc<Incident>,
+        effort: Effort,
+    ) -> Result<Arc<Vec<Check>>, Error> {
+        self.sample(incident, effort, |question| question.next_checks()).await
+    }
+
+    async fn sample<T: Send + Sync + 'static>(
+        &self,
+        incident: &Arc<Incident>,
+        Effort(effort): Effort,
+        ask: fn(Question) -> Result<T, Cancelled>,
+    ) -> Result<Arc<T>, Error> {
+        let answer = self.infer(incident, effort as usize, move |incident, cancel| {
+            let (topology, timeline) = (incident.topology(), incident.timeline());
+            let model = &incident.model().on_clock(timeline.clock());
+            ask(Question { topology, model, timeline, effort, cancel })
+        });
+        answer.await
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use imbl::OrdMap;
 
-use super::Incident;
+use super::{Incident, Subject};
 use crate::evidence::{Model, Name, Report};
 use crate::store::{Entry, Fact, Stored};
 use crate::topology::Topology;
@@ -27,6 +27,10 @@ impl View {
     pub fn incident(&self, name: &str) -> Arc<Incident> {
         let empty = || Arc::new(Incident::new(self.topology.clone()));
         self.incidents.get(name).cloned().unwrap_or_else(empty)
+    }
+
+    pub fn subject(&self, name: Name) -> Subject {
+        Subject { revision: self.revision, incident: self.incident(&name), name }
     }
 
     /// Plays a stored log. Each incident is derived once, from the facts that stand at the end.

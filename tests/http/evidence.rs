@@ -66,7 +66,7 @@ fn an_incident_in_clock_times_gives_a_time_beside_every_tick() {
     server.get("net/state").ok();
     server.post("net/detections", r#"{"host":"a","time":"2027-01-02T10:14:05.5+01:00"}"#).ok();
     let seconds = 1_798_881_245;
-    let first = server.get("net/source").ok()["earliest_report"].clone();
+    let first = server.get("net/source?method=earliest").ok()["earliest_report"].clone();
     assert_eq!(first, json!({"host": "a", "tick": seconds / 60, "time": "2027-01-02T09:14:05.5Z"}));
     assert_eq!(server.get("net/state").ok()["hosts"][0]["time"], "2027-01-02T09:14:00Z");
 

@@ -4,9 +4,12 @@
 
 mod access;
 mod detections;
+mod events;
 mod evidence;
+mod explanations;
 mod limits;
 mod long;
+mod manual;
 mod operation;
 mod paper_story;
 mod questions;
@@ -21,7 +24,16 @@ use serde_json::Value;
 use crate::server::{Client, substance};
 
 /// Every question that can be asked of an incident, ready for more parameters.
-const QUESTIONS: &[&str] = &["state?", "source?", "source?method=dmp&", "source?method=earliest&"];
+const QUESTIONS: &[&str] = &[
+    "state?",
+    "source?",
+    "source?method=dmp&",
+    "source?method=earliest&",
+    "suspects?",
+    "false-alarms?",
+    "spread?",
+    "next-checks?",
+];
 
 /// The substance of every answer on `topology`, each asked with `query`.
 fn answers_of(client: &Client, topology: &str, query: &str) -> Vec<Value> {

@@ -31,15 +31,15 @@ fn host_8_is_inferred_then_5_while_1_and_9_stay_clear_and_8_is_confirmed_later()
         server.get("nine/state").ok()
     };
 
-    let state = report(0, &["2", "3", "6", "7"]);
+    let state = report(0, &["h2", "h3", "h6", "h7"]);
     assert_eq!(counts(&state), [4, 2, 3, 0]);
-    for (host, edges) in [("8", &[0.7, 0.7, 0.7, 0.9][..]), ("5", &[0.7, 0.9])] {
+    for (host, edges) in [("h8", &[0.7, 0.7, 0.7, 0.9][..]), ("h5", &[0.7, 0.9])] {
         let row = row(&state, host);
         assert_eq!((&row["status"], &row["tick"]), (&json!("inferred"), &json!(0)));
         assert!((row["probability"].as_f64().unwrap() - by_hand(edges)).abs() < 1e-9, "{row}");
     }
 
-    let state = report(1, &["4"]);
+    let state = report(1, &["h4"]);
     assert_eq!(counts(&state), [5, 2, 2, 0]);
     let work = [&state["counts"]["examined"], &state["counts"]["pruned"]];
     assert_eq!(
@@ -48,17 +48,17 @@ fn host_8_is_inferred_then_5_while_1_and_9_stay_clear_and_8_is_confirmed_later()
         "with every neighbour infected, only 8 and 5 would pass the threshold"
     );
 
-    let state = report(2, &["8"]);
+    let state = report(2, &["h8"]);
     assert_eq!(counts(&state), [6, 1, 2, 1]);
     let confirmed = json!({
-        "host": "8", "status": "detected", "tick": 2, "probability": 1.0,
+        "host": "h8", "status": "detected", "tick": 2, "probability": 1.0,
         "confirmed": true, "inferred_at": {"tick": 0},
     });
-    assert_eq!(row(&state, "8"), &confirmed);
-    assert_eq!(row(&state, "5")["status"], "inferred");
+    assert_eq!(row(&state, "h8"), &confirmed);
+    assert_eq!(row(&state, "h5")["status"], "inferred");
     let mut infected = column(&state["hosts"], "host");
     infected.sort_unstable();
-    assert_eq!(infected, ["2", "3", "4", "5", "6", "7", "8"]);
+    assert_eq!(infected, ["h2", "h3", "h4", "h5", "h6", "h7", "h8"]);
 
     let source = server.get("nine/source?method=dmp").ok();
     assert_eq!(column(&source["candidates"], "host").len(), 7, "inferred hosts are candidates");
@@ -68,7 +68,7 @@ fn host_8_is_inferred_then_5_while_1_and_9_stay_clear_and_8_is_confirmed_later()
 fn host_5_is_inferred_only_because_8_is() {
     let server = Server::start();
     server.post("/v1/topologies?name=nine", EDGES).ok();
-    server.post("nine/detections", json!({"tick": 0, "hosts": ["2", "3", "6", "7"]})).ok();
-    server.post("nine/detections", json!({"tick": 0, "host": "8", "status": "clean"})).ok();
+    server.post("nine/detections", json!({"tick": 0, "hosts": ["h2", "h3", "h6", "h7"]})).ok();
+    server.post("nine/detections", json!({"tick": 0, "host": "h8", "status": "clean"})).ok();
     assert_eq!(counts(&server.get("nine/state").ok()), [4, 0, 5, 0]);
 }

@@ -77,6 +77,7 @@ fn a_wrong_or_unknown_parameter_is_refused_by_name() {
         ("limit=100001", "limit"),
         ("method=guess", "method"),
         ("at=noon", "at"),
+        ("effort=0", "effort"),
         ("format=xlsx", "format"),
     ] {
         let detail = server.get(&format!("net/source?{query}")).refused(400, "invalid_parameter");

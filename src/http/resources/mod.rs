@@ -2,9 +2,16 @@
 
 pub mod backup;
 pub mod detections;
+pub mod events;
+pub mod false_alarms;
+pub mod graph;
 pub mod health;
+pub mod hosts;
 pub mod incidents;
 pub mod model;
+pub mod next_checks;
 pub mod source;
+pub mod spread;
 pub mod state;
+pub mod suspects;
 pub mod topologies;

@@ -8,38 +8,45 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::answers::SourceAnswer;
-use crate::http::extract::{Asked, AtQuery, IncidentQuery, Limit, Query, TopologyPath};
+use crate::http::extract::{
+    Asked, AtQuery, EffortQuery, IncidentQuery, LimitQuery, Query, TopologyPath,
+};
+use crate::http::openapi::example;
 use crate::http::table::FormatQuery;
 use crate::http::{App, Problem};
 use crate::service::Method;
 
+pub const CANDIDATES: usize = 10;
+
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct SourceQuery {
+pub struct MethodQuery {
+    /// `posterior` by default. `dmp` is the paper's method, and `earliest` blames the first report.
     #[param(inline)]
     method: Option<Method>,
-    /// The most candidates to list.
-    #[param(value_type = Option<usize>, default = 10, maximum = 100_000)]
-    limit: Option<Limit>,
 }
 
 /// Find the source
+///
+/// Lists 10 candidates by default. A host that no sensor saw is a candidate like any other. The
+/// same evidence always gives the same answer.
 #[utoipa::path(
     get, path = "/v1/topologies/{name}/source", tag = "answers", operation_id = "get_source",
-    params(TopologyPath, IncidentQuery, AtQuery, SourceQuery, FormatQuery),
+    params(TopologyPath, IncidentQuery, AtQuery, MethodQuery, EffortQuery, LimitQuery, FormatQuery),
     responses((status = OK, description = "The likeliest sources", content(
-        (SourceAnswer = "application/json", example = json!({})),
-        (String = "text/csv", example = json!("")),
+        (SourceAnswer = "application/json", example = json!(example("source"))),
+        (String = "text/csv", example = json!(example("source?format=csv"))),
     )))
 )]
 pub async fn get(
     State(app): State<Arc<App>>,
-    Query(SourceQuery { method, limit }): Query<SourceQuery>,
+    Query(MethodQuery { method }): Query<MethodQuery>,
+    Query(EffortQuery { effort }): Query<EffortQuery>,
+    Query(limit): Query<LimitQuery>,
     Query(format): Query<FormatQuery>,
     Asked(subject): Asked,
 ) -> Result<Response, Problem> {
-    let limit = Limit::or(limit, 10);
-    let ranking =
-        app.service.pool().rank(&subject.incident, method.unwrap_or_default(), limit).await?;
+    let (method, limit) = (method.unwrap_or_default(), limit.or(CANDIDATES));
+    let ranking = app.service.pool().rank(&subject.incident, method, effort, limit).await?;
     Ok(format.render(&SourceAnswer::new(&subject, &ranking, limit)))
 }

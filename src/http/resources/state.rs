@@ -8,16 +8,14 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::answers::StateAnswer;
-use crate::http::extract::{Asked, AtQuery, IncidentQuery, Limit, Query, TopologyPath};
+use crate::http::extract::{Asked, AtQuery, IncidentQuery, LimitQuery, Query, TopologyPath};
+use crate::http::openapi::example;
 use crate::http::table::FormatQuery;
 use crate::http::{App, Problem};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct PageQuery {
-    /// The most hosts to list.
-    #[param(value_type = Option<usize>, default = 1000, maximum = 100_000)]
-    limit: Option<Limit>,
     /// How many hosts to skip: the `next_offset` of the page before.
     offset: Option<usize>,
 }
@@ -25,21 +23,23 @@ pub struct PageQuery {
 /// Get the corrected state
 ///
 /// The hosts that were reported, and those that the paper's equations 1 and 2 infer from them.
+/// A page has 1,000 hosts by default.
 #[utoipa::path(
     get, path = "/v1/topologies/{name}/state", tag = "answers", operation_id = "get_state",
-    params(TopologyPath, IncidentQuery, AtQuery, PageQuery, FormatQuery),
+    params(TopologyPath, IncidentQuery, AtQuery, LimitQuery, PageQuery, FormatQuery),
     responses((status = OK, description = "One page of the state", content(
-        (StateAnswer = "application/json", example = json!({})),
-        (String = "text/csv", example = json!("host,status,tick,time,probability,confirmed\r\n\"dc1\",\"inferred\",12,,0.86,false\r\n")),
+        (StateAnswer = "application/json", example = json!(example("state"))),
+        (String = "text/csv", example = json!(example("state?format=csv"))),
     )))
 )]
 pub async fn get(
     State(app): State<Arc<App>>,
-    Query(PageQuery { limit, offset }): Query<PageQuery>,
+    Query(limit): Query<LimitQuery>,
+    Query(PageQuery { offset }): Query<PageQuery>,
     Query(format): Query<FormatQuery>,
     Asked(subject): Asked,
 ) -> Result<Response, Problem> {
-    let (offset, limit) = (offset.unwrap_or(0), Limit::or(limit, 1000));
+    let (offset, limit) = (offset.unwrap_or(0), limit.or(1000));
     let answer = move || {
         format.render(&StateAnswer::new(&subject, &subject.incident.state(), offset, limit))
     };

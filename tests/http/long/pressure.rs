@@ -76,8 +76,7 @@ fn sigterm_ends_the_process_within_8_seconds_with_streams_open_and_inference_run
 
     let client = &server.client.clone();
     thread::scope(|scope| {
-        for question in ["source?effort=100", "suspects?effort=100", "source?method=dmp&limit=1000"]
-        {
+        for question in ["source?effort=64", "suspects?effort=64", "source?method=dmp&limit=1000"] {
             scope.spawn(move || client.try_send("GET", &format!("grid/{question}"), b""));
         }
         eventually("it infers", || {

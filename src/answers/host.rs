@@ -1,0 +1,107 @@
+//! All that is known of one host.
+
+use foldhash::HashMap;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::source::source_probability;
+use super::{Basis, Chance, Interval, Known};
+use crate::evidence::{Record, Report, Statement};
+use crate::inference::posterior::Outbreak;
+use crate::service::{Incident, Picture, Selection, Subject};
+use crate::topology::HostId;
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct HostAnswer<'a> {
+    pub host: &'a str,
+    pub aliases: Vec<&'a str>,
+    /// The chance that it is infected now.
+    pub probability: f64,
+    /// The chance that it is an entry point.
+    pub source_probability: f64,
+    /// When it was infected, if it is. Null where that is very unlikely.
+    #[schema(required)]
+    pub infected: Option<Interval>,
+    /// Who may have infected it, the likeliest first.
+    pub infectors: Vec<Chance<'a>>,
+    /// Whom it may have infected, the likeliest first.
+    pub reached: Vec<Chance<'a>>,
+    #[serde(flatten)]
+    pub known: Known,
+    /// The reports on it, earliest first.
+    pub reports: Vec<HostReport>,
+    /// How many reports there are on it, whatever `limit` says.
+    pub report_count: usize,
+    #[serde(flatten)]
+    pub basis: Basis<'a>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct HostReport {
+    #[serde(flatten)]
+    pub report: Record,
+    /// The chance that this alert is false. Absent for a finding, and for an alert set aside.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub false_alarm: Option<f64>,
+}
+
+impl<'a> HostAnswer<'a> {
+    /// Each list holds up to `limit` items.
+    pub fn new(
+        subject: &'a Subject,
+        host: HostId,
+        Picture { sources, outbreak }: &Picture,
+        limit: usize,
+    ) -> Self {
+        let incident = &*subject.incident;
+        let name = incident.topology().name(host);
+        let belief = outbreak.hosts.iter().find(|belief| belief.host == host);
+        let chances = |hosts: &[(HostId, f64)]| {
+            hosts.iter().take(limit).map(|&chance| Chance::new(incident, chance)).collect()
+        };
+        let (reports, report_count) = reports(incident, host, outbreak, limit);
+        Self {
+            host: name,
+            aliases: incident.topology().aliases(host).collect(),
+            probability: belief.map_or(0.0, |belief| belief.probability),
+            source_probability: source_probability(sources, host),
+            infected: belief.map(|belief| Interval::new(incident.scale(), belief.infected)),
+            infectors: chances(belief.map_or(&[], |belief| &belief.infectors)),
+            reached: chances(&reached(outbreak, host)),
+            known: Known::of(incident, host),
+            reports,
+            report_count,
+            basis: Basis::sampled(subject, outbreak.basis.as_ref()),
+        }
+    }
+}
+
+fn reached(outbreak: &Outbreak, host: HostId) -> Vec<(HostId, f64)> {
+    let links = outbreak.hosts.iter().filter_map(|belief| {
+        let &(_, probability) = belief.infectors.iter().find(|(infector, _)| *infector == host)?;
+        Some((belief.host, probability))
+    });
+    let mut reached: Vec<_> = links.collect();
+    reached.sort_by(|a, b| b.1.total_cmp(&a.1));
+    reached
+}
+
+/// The first `limit` reports on `host`, and how many there are.
+fn reports(
+    incident: &Incident,
+    host: HostId,
+    outbreak: &Outbreak,
+    limit: usize,
+) -> (Vec<HostReport>, usize) {
+    let name = incident.topology().name(host).to_owned();
+    let all = Selection { host: Some(name), ..Selection::default() }.sorted(incident);
+    let doubts =
+        outbreak.basis.iter().flat_map(|run| &run.doubts).filter(|doubt| doubt.host == host);
+    let doubts: HashMap<_, _> = doubts.map(|doubt| (doubt.at, doubt.probability)).collect();
+    let weigh = |report: &Report| {
+        let is_alert = matches!(report.statement, Statement::Detected { .. });
+        let false_alarm = doubts.get(&report.when.moment()).copied().filter(|_| is_alert);
+        HostReport { report: report.clone().into(), false_alarm }
+    };
+    (all.iter().take(limit).map(|report| weigh(report)).collect(), all.len())
+}

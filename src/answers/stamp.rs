@@ -1,0 +1,53 @@
+//! Moments as answers give them: a tick, with a clock time beside it where there is one.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::evidence::{Moment, Scale, Tick, When};
+use crate::inference::posterior::Estimate;
+
+/// A point in an incident.
+#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
+pub struct Stamp {
+    #[schema(value_type = i64)]
+    pub tick: Tick,
+    /// Given where the incident counts in clock times.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub time: Option<Timestamp>,
+}
+
+impl Stamp {
+    pub fn at(scale: Scale, moment: Moment) -> Self {
+        Self { tick: scale.tick(moment), time: scale.time(moment) }
+    }
+
+    pub fn start_of(scale: Scale, tick: Tick) -> Self {
+        Self { tick, time: scale.time(scale.start(tick)) }
+    }
+}
+
+impl fmt::Display for Stamp {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.time.map_or(When::Tick(self.tick), When::Time).fmt(formatter)
+    }
+}
+
+/// When something probably happened: the median, and the span that holds 90% of the probability.
+#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
+pub struct Interval {
+    #[serde(flatten)]
+    pub median: Stamp,
+    pub low: Stamp,
+    pub high: Stamp,
+}
+
+impl Interval {
+    pub fn new(scale: Scale, Estimate { median, low, high }: Estimate<Moment>) -> Self {
+        let [median, low, high] = [median, low, high].map(|moment| Stamp::at(scale, moment));
+        Self { median, low, high }
+    }
+}

@@ -1,0 +1,63 @@
+//! `/hosts/{host}`: all that is known of one host.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use crate::answers::HostAnswer;
+use crate::http::extract::{
+    Asked, AtQuery, EffortQuery, IncidentQuery, LimitQuery, Path, Query, TopologyPath,
+};
+use crate::http::openapi::example;
+use crate::http::{App, Code, Problem};
+use crate::topology::{HostId, Match, Topology};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct HostPath {
+    /// Any of the host's names or addresses.
+    #[param(example = "dc1")]
+    host: String,
+}
+
+/// Look at one host
+///
+/// Its reports, whether and since when it is infected, by whom, and whom it may have reached.
+/// Each list holds up to 100 items by default.
+#[utoipa::path(
+    get, path = "/v1/topologies/{name}/hosts/{host}", tag = "answers", operation_id = "get_host",
+    params(TopologyPath, HostPath, IncidentQuery, AtQuery, EffortQuery, LimitQuery),
+    responses((
+        status = OK, description = "The host", body = HostAnswer, example = json!(example("hosts/dc1"))
+    ))
+)]
+pub async fn get(
+    State(app): State<Arc<App>>,
+    Path(HostPath { host }): Path<HostPath>,
+    Query(EffortQuery { effort }): Query<EffortQuery>,
+    Query(limit): Query<LimitQuery>,
+    Asked(subject): Asked,
+) -> Result<Response, Problem> {
+    let (pool, incident) = (app.service.pool(), &subject.incident);
+    let host = find(incident.topology(), &host)?;
+    let picture = pool.picture(incident, effort).await?;
+    let answer =
+        move || Json(HostAnswer::new(&subject, host, &picture, limit.or(100))).into_response();
+    Ok(pool.scan(answer).await?)
+}
+
+fn find(topology: &Topology, name: &str) -> Result<HostId, Problem> {
+    let detail = match topology.resolve(name) {
+        Match::Host(host) => return Ok(host),
+        Match::Unknown => format!("the topology has no host called {name:?}"),
+        Match::Ambiguous(hosts) => {
+            let some: Vec<_> = hosts.iter().take(5).map(|&host| topology.name(host)).collect();
+            format!("{name:?} could be any of {} hosts, such as {}", hosts.len(), some.join(", "))
+        }
+    };
+    Err(Code::HostNotFound.because(detail))
+}
