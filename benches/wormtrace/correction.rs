@@ -11,9 +11,9 @@ use crate::harness::Figure::Seconds;
 use crate::harness::{Target, best_of, compare, heading};
 use crate::networks::Network;
 
-const RESCAN: Strategy = Strategy { bound: false, order: Order::Listed };
+/// The first is the baseline.
 const STRATEGIES: [(&str, Strategy); 5] = [
-    ("re-scan", RESCAN),
+    ("re-scan", Strategy { bound: false, order: Order::Listed }),
     ("bound", Strategy { bound: true, order: Order::Listed }),
     ("bound, most infected", Strategy { bound: true, order: Order::MostInfectedNeighbours }),
     ("bound, fewest neighbours", Strategy { bound: true, order: Order::FewestNeighbours }),
@@ -32,11 +32,11 @@ fn measure(network: &Network, outbreak: &Outbreak) {
     let Counts { detected, inferred, examined, pruned, .. } = incremental(network, outbreak);
     let name = &network.name;
     heading(&format!("Correction, {name}: {detected} reported, {inferred} inferred; speed-up"));
-    let rescan = Seconds(best_of(3, || tick_by_tick(network, outbreak, RESCAN)));
-    for (name, strategy) in STRATEGIES {
+    let time = |(_, strategy)| Seconds(best_of(3, || tick_by_tick(network, outbreak, strategy)));
+    let times @ [rescan, ..] = STRATEGIES.map(time);
+    for ((name, strategy), time) in STRATEGIES.into_iter().zip(times) {
         let Work { infected, passes, evaluations } = tick_by_tick(network, outbreak, strategy);
         assert_eq!(infected, detected + inferred, "every form must find the same hosts");
-        let time = Seconds(best_of(3, || tick_by_tick(network, outbreak, strategy)));
         let label = format!("{name}: {passes} passes, {evaluations} evaluations");
         compare(&label, rescan, time, Target::None);
     }

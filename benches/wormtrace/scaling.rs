@@ -54,9 +54,9 @@ fn outbreak_size(client: &mut Client, network: &Network) {
     let most = network.topology.host_count() / 10;
     let outbreaks: Vec<Outbreak> =
         (0..LARGE_OUTBREAKS).map(|seed| network.outbreak(Scenario::stream(most), seed)).collect();
-    let mut line = |route: &str, sizes: [usize; 2], target| {
+    let mut line = |route: &str, sizes: [usize; 2], runs, target| {
         let mut bounded = "";
-        let [larger, smaller] = mean_seconds(LARGE_OUTBREAKS, |seed| {
+        let [larger, smaller] = mean_seconds(runs, |seed| {
             sizes.map(|reports| {
                 let (outbreak, incident) =
                     (&outbreaks[seed as usize], Incident::new("large", seed));
@@ -72,10 +72,11 @@ fn outbreak_size(client: &mut Client, network: &Network) {
         let label = format!("/{route}, {} reports / {}{bounded}", sizes[0], sizes[1]);
         compare(&label, Seconds(larger), Seconds(smaller), target);
     };
-    line("source", [most, 100], AtMost(3.0));
+    line("source", [most, 100], LARGE_OUTBREAKS, AtMost(3.0));
     for route in ["suspects", "spread", "source?method=dmp"] {
-        for smaller in [100, 1_000].into_iter().filter(|smaller| 10 * smaller <= most) {
-            line(route, [10 * smaller, smaller], AtMost(12.0));
+        line(route, [1_000, 100], LARGE_OUTBREAKS, AtMost(12.0));
+        if most >= 10_000 {
+            line(route, [10_000, 1_000], 1, AtMost(12.0));
         }
     }
 }

@@ -47,18 +47,11 @@ impl Exposure {
 
     /// The first tick from `not_before` on at which the sum exceeds the tolerance.
     pub fn first_excess(&self, not_before: Tick) -> Option<Tick> {
-        let mut sum = self.total;
-        let mut first = None;
-        for (&tick, step) in self.steps.iter().rev() {
-            if sum <= self.tolerance {
-                break;
-            }
-            if tick <= not_before {
-                return Some(not_before);
-            }
-            first = Some(tick);
+        let mut sum = Some(self.total).filter(|&total| total > self.tolerance)?;
+        let (&tick, _) = self.steps.iter().rfind(|&(&tick, step)| {
             sum -= step;
-        }
-        first
+            sum <= self.tolerance || tick <= not_before
+        })?;
+        Some(tick.max(not_before))
     }
 }
