@@ -113,7 +113,24 @@ fn measure(label: &str, library: Library, file: &[u8], read: impl Fn(&[u8]) -> u
     };
     let half = Target::AtLeast(0.5);
     match library {
-        Library::Csv(delimiter) => beside("csv", &|| bare_csv(file, delimiter), half),
+        Library::Csv(delimiter) => {
+            beside(
+                "csv, into values",
+                &|| {
+                    bare_csv(file, delimiter, |row| {
+                        row.deserialize::<Vec<serde_json::Value>>(None)
+                            .expect("any cell is a value")
+                            .len()
+                    })
+                },
+                half,
+            );
+            beside(
+                "csv, only splitting the rows",
+                &|| bare_csv(file, delimiter, csv::StringRecord::len),
+                half,
+            );
+        }
         Library::Json => {
             beside("serde_json, into values", &|| bare_json::<serde_json::Value>(file), half);
             beside(
@@ -127,12 +144,12 @@ fn measure(label: &str, library: Library, file: &[u8], read: impl Fn(&[u8]) -> u
     }
 }
 
-fn bare_csv(file: &[u8], delimiter: u8) -> usize {
+fn bare_csv(file: &[u8], delimiter: u8, read: fn(&csv::StringRecord) -> usize) -> usize {
     let mut reader =
         csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(file);
     let (mut record, mut cells) = (csv::StringRecord::new(), 0);
     while reader.read_record(&mut record).expect("the table is sound") {
-        cells += record.len();
+        cells += read(&record);
     }
     cells
 }

@@ -1,11 +1,10 @@
-//! Turns the caller's bytes into text, undoing gzip or zstd as it goes.
+//! The caller's bytes, with gzip or zstd undone.
 
 use std::cell::Cell;
 use std::io::{self, Read};
 use std::rc::Rc;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
+use super::kinds::wrong_kind;
 use super::limits::check;
 use super::{Limits, ReadError, Result};
 
@@ -19,9 +18,9 @@ pub fn is_compressed(start: &[u8]) -> bool {
     start.starts_with(GZIP) || start.starts_with(ZSTD)
 }
 
-/// The text of `input`, which may hold `most_bytes` of it. A read blocks only when there is
+/// The content of `input`, which may be `most_bytes` long. A read blocks only when there is
 /// nothing to give.
-pub(super) fn text<'a>(
+pub(super) fn open<'a>(
     input: impl Read + 'a,
     most_bytes: u64,
     limits: &Limits,
@@ -30,6 +29,9 @@ pub(super) fn text<'a>(
     let mut input = Received { input, bytes: Rc::clone(&received) };
     let mut magic = Vec::with_capacity(ZSTD.len());
     input.by_ref().take(ZSTD.len() as u64).read_to_end(&mut magic)?;
+    if let Some(looks_like) = binary(&magic) {
+        return Err(wrong_kind(format!("this looks like {looks_like}")));
+    }
     let (gzip, zstd) = (magic.starts_with(GZIP), magic == ZSTD);
     let input = io::Cursor::new(magic).chain(input);
     let input: Box<dyn Read> = match (gzip, zstd) {
@@ -37,9 +39,21 @@ pub(super) fn text<'a>(
         (_, true) => Box::new(zstd::Decoder::new(input)?),
         _ => Box::new(input),
     };
-    let input = Expanded { input, received, bytes: 0, most_bytes, expansion: limits.expansion };
-    let mut decoder = DecodeReaderBytesBuilder::new();
-    Ok(Box::new(decoder.utf8_passthru(true).strip_bom(true).build_with_buffer(input, [0; 256])?))
+    Ok(Box::new(Expanded { input, received, bytes: 0, most_bytes, expansion: limits.expansion }))
+}
+
+/// What a file that is not text looks like, and what to send in its place.
+fn binary(magic: &[u8]) -> Option<&'static str> {
+    match magic {
+        b"PK\x03\x04" => Some("a zip archive or a spreadsheet; send the CSV or JSON itself"),
+        b"\xd4\xc3\xb2\xa1" | b"\xa1\xb2\xc3\xd4" => {
+            Some("a packet capture; run Zeek or Suricata on it, and send their logs")
+        }
+        [0x80..=0x9f, 0x80..=0xff, ..] | [0xdc..=0xdf, 0, ..] => {
+            Some("MessagePack; in Fluent Bit's http output, set `format` to json_lines")
+        }
+        _ => None,
+    }
 }
 
 /// Counts the caller's bytes, and marks its errors so that they are told from a decoder's.

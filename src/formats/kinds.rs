@@ -116,24 +116,9 @@ pub(super) fn unrecognised(preamble: &Preamble, expected: &str) -> ReadError {
     let Some(first) = preamble.lines.first() else {
         return ReadError::new(ErrorKind::Empty, "the input has only comments and empty lines");
     };
-    wrong_kind(match binary(first) {
-        Some(looks_like) => format!("this looks like {looks_like}"),
-        None => format!("{expected}; the text starts {}", quoted(&String::from_utf8_lossy(first))),
-    })
-}
-
-/// What a file that is not text looks like, and what to send in its place.
-pub(super) fn binary(start: &[u8]) -> Option<&'static str> {
-    Some(match start {
-        [b'P', b'K', 3, 4, ..] => "a zip archive or a spreadsheet; send the CSV or JSON itself",
-        [0xd4, 0xc3, 0xb2, 0xa1, ..] | [0xa1, 0xb2, 0xc3, 0xd4, ..] => {
-            "a packet capture; run Zeek or Suricata on it, and send their logs"
-        }
-        [0x80..=0x9f | 0xdc..=0xdf, ..] if str::from_utf8(start).is_err() => {
-            "MessagePack; in Fluent Bit's http output, set `format` to json_lines"
-        }
-        _ if start.contains(&0) => "binary data; send JSON or a table, plain or as gzip or zstd",
-        _ => return None,
+    wrong_kind(match preamble.is_binary() {
+        true => "this is not text; send JSON or a table, plain or as gzip or zstd".into(),
+        false => format!("{expected}; the text starts {}", quoted(first)),
     })
 }
 

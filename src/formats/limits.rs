@@ -1,5 +1,7 @@
 //! How much the readers take before they refuse.
 
+use std::fmt::Display;
+
 use super::{ErrorKind, ReadError, Result};
 
 /// The bounds on one file or request. The defaults lie well above real use.
@@ -76,21 +78,40 @@ impl Limits {
         check("there are too many edges", edges, self.edges.min(Self::MOST_COUNTED), "max-edges")
     }
 
+    #[inline]
     pub(super) fn check_name(&self, field: &str, name: &str) -> Result<()> {
-        if name.is_empty() || name.bytes().any(|byte| byte.is_ascii_control()) {
+        if self.is_plain_name(name) { Ok(()) } else { self.check_unusual_name(field, name) }
+    }
+
+    /// Whether `name` is short, printable ASCII, as nearly all are.
+    #[inline]
+    pub(super) fn is_plain_name(&self, name: &str) -> bool {
+        let is_printable = name.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+        is_printable && (1..=self.name_bytes).contains(&name.len())
+    }
+
+    fn check_unusual_name(&self, field: &str, name: &str) -> Result<()> {
+        if name.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(ReadError::unexpected(field, name, "UTF-8 text; save the file as UTF-8"));
+        }
+        if name.is_empty() || name.contains(char::is_control) {
             return Err(ReadError::unexpected(field, name, "a name with no control characters"));
         }
-        check(format_args!("`{field}` is too long"), name.len(), self.name_bytes, "max-name-bytes")
+        check(&format!("`{field}` is too long"), name.len(), self.name_bytes, "max-name-bytes")
     }
 }
 
-pub(super) fn check<N>(fault: impl std::fmt::Display, size: N, limit: N, flag: &str) -> Result<()>
-where
-    N: PartialOrd + std::fmt::Display,
-{
-    if size <= limit {
-        return Ok(());
-    }
-    let message = format!("{fault}: the limit is {limit} (--{flag})");
-    Err(ReadError::new(ErrorKind::LimitExceeded, message))
+#[inline]
+pub(super) fn check<N: PartialOrd + Display>(
+    fault: &str,
+    size: N,
+    limit: N,
+    flag: &str,
+) -> Result<()> {
+    if size <= limit { Ok(()) } else { Err(exceeded(fault, &limit, flag)) }
+}
+
+#[cold]
+fn exceeded(fault: &str, limit: &dyn Display, flag: &str) -> ReadError {
+    ReadError::new(ErrorKind::LimitExceeded, format!("{fault}: the limit is {limit} (--{flag})"))
 }

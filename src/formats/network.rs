@@ -132,6 +132,12 @@ impl Network<'_> {
         Ok(host)
     }
 
+    /// As [`host`](Self::host), for a name straight from `field`.
+    pub fn checked_host(&mut self, field: &str, name: &str) -> Result<HostId> {
+        self.limits.check_name(field, name)?;
+        self.host(name)
+    }
+
     pub fn alias(&mut self, host: HostId, alias: &str) -> Result<()> {
         self.builder.alias(host, alias).map_err(|owner| {
             let [alias, host, owner] =

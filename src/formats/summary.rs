@@ -64,6 +64,7 @@ impl Summary {
         self.ignored.iter().map(|ignored| ignored.records).sum()
     }
 
+    #[inline]
     pub(super) fn count(&mut self, outcome: Outcome) {
         self.records += 1;
         let Outcome::Ignored(reason) = outcome else {

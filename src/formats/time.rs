@@ -14,7 +14,7 @@ use super::{DateOrder, ReadError, Result};
 /// The years 1970 to 2199, in Unix seconds. A time outside them comes from a broken clock.
 const PLAUSIBLE: std::ops::Range<i64> = -86_400..7_258_118_400;
 /// March 1973. A smaller number is a tick or a spreadsheet's day count, not a Unix time.
-const LEAST_UNIX_TIME: i128 = 100_000_000;
+const LEAST_UNIX_TIME: u64 = 100_000_000;
 
 /// Dates that can be read in one way only.
 const DATES: [&str; 13] = [
@@ -32,8 +32,6 @@ const DATES: [&str; 13] = [
     "%d/%b/%Y",
     "%Y%m%d",
 ];
-/// Splunk and C's `ctime` put the year last.
-const C_TIME: &str = "%b %d %H:%M:%S %Y";
 const DAY_FIRST: [&str; 2] = ["%d/%m/%Y", "%d-%m-%Y"];
 const MONTH_FIRST: [&str; 2] = ["%m/%d/%Y", "%m-%d-%Y"];
 /// The longest first, since the rest of the text must be a zone.
@@ -98,11 +96,13 @@ impl Times {
     }
 
     fn spelt(&self, text: &str) -> Result<Timestamp, Fault> {
-        let (local, offset) = match Pieces::parse(text) {
-            Ok(iso) => {
+        let iso =
+            text.starts_with(|first: char| first.is_ascii_digit()).then(|| Pieces::parse(text));
+        let (local, offset) = match iso {
+            Some(Ok(iso)) => {
                 (iso.date().to_datetime(iso.time().ok_or(NO_CLOCK)?), iso.to_numeric_offset())
             }
-            Err(_) => self.exported(text)?,
+            _ => self.exported(text)?,
         };
         if let Some(offset) = offset {
             return offset.to_timestamp(local).map_err(|_| NOT_A_TIME);
@@ -116,12 +116,12 @@ impl Times {
 
     /// Reads the likes of `Tue, 4 Mar 2025 20:25:13 GMT` and `Mar 4, 2025 @ 8:25:13 PM`.
     fn exported(&self, text: &str) -> Result<(DateTime, Option<Offset>), Fault> {
-        let text = text.replace(['\u{a0}', '\u{202f}'], " ");
-        let text = prefix(&["%A, ", "%a, ", "%a "], &text, |_| Some(())).map_or(&*text, |it| it.1);
-        if let Some((local, "")) = prefix(&[C_TIME], text, |it| it.to_datetime().ok()) {
-            return Ok((local, None));
-        }
-        let (date, rest) = self.date(text)?;
+        let spaced = (!text.is_ascii()).then(|| text.replace(['\u{a0}', '\u{202f}'], " "));
+        let text = without_weekday(spaced.as_deref().unwrap_or(text));
+        let (date, rest) = match self.date(text) {
+            Ok(found) => found,
+            Err(fault) => return c_time(text).map(|local| (local, None)).ok_or(fault),
+        };
         if rest.is_empty() {
             return Err(NO_CLOCK);
         }
@@ -149,6 +149,19 @@ impl Times {
     }
 }
 
+fn without_weekday(text: &str) -> &str {
+    let starts_with = |day: &&str| text.get(..3).is_some_and(|it| it.eq_ignore_ascii_case(day));
+    match ["mon", "tue", "wed", "thu", "fri", "sat", "sun"].iter().any(starts_with) {
+        true => text.split_once(' ').map_or(text, |(_, rest)| rest),
+        false => text,
+    }
+}
+
+/// Splunk and C's `ctime` put the year last.
+fn c_time(text: &str) -> Option<DateTime> {
+    DateTime::strptime("%b %d %H:%M:%S %Y", text).ok()
+}
+
 const NO_CLOCK: Fault = "must have a time of day as well as a date";
 
 /// The value that the first fitting format finds at the start of `text`, and the rest of the text.
@@ -157,7 +170,14 @@ fn prefix<'t, T>(
     text: &'t str,
     value: impl Fn(BrokenDownTime) -> Option<T>,
 ) -> Option<(T, &'t str)> {
-    formats.iter().find_map(|format| {
+    // A format that fails is slow to say why, so those that start unlike the text are not tried.
+    let separator = |text: &str| text.bytes().find(|&it| it != b'%' && !it.is_ascii_alphanumeric());
+    let (wanted, is_word) = (separator(text), text.starts_with(char::is_alphabetic));
+    let starts_alike = |format: &&&str| {
+        let is_name = matches!(&format[..2], "%a" | "%A" | "%b" | "%B");
+        is_name == is_word && separator(format).is_none_or(|it| Some(it) == wanted)
+    };
+    formats.iter().filter(starts_alike).find_map(|format| {
         let (parsed, length) = BrokenDownTime::parse_prefix(format, text).ok()?;
         Some((value(parsed)?, text.get(length..)?))
     })
@@ -180,20 +200,22 @@ fn offset(zone: &str) -> Result<Option<Offset>, Fault> {
 
 /// Reads Unix seconds, milliseconds, microseconds or nanoseconds, which their size tells apart.
 fn unix_time(text: &str) -> Option<Timestamp> {
-    const BILLION: i128 = 1_000_000_000;
+    const BILLION: u64 = 1_000_000_000;
     // Digits are kept exact: a float would round the microseconds.
-    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
-    let whole = i128::from(whole.parse::<u64>().ok()?);
+    let (whole, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    let fraction = if rest.is_empty() { rest } else { rest.strip_prefix(['.', ','])? };
     if !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
         // Some writers of JSON spell a double as 1.58820519889971E9; a spreadsheet's 1.59E+09 has
         // lost the time of day.
         let exact = fraction.find(['e', 'E'])? >= 7;
         return unix_time(&text.parse::<f64>().ok().filter(|_| exact)?.to_string());
     }
+    let whole: u64 = whole.parse().ok()?;
     let digits = fraction.bytes().chain([b'0'; 9]).take(9);
-    let billionths = digits.fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0'));
+    let billionths = digits.fold(0, |sum, digit| sum * 10 + u64::from(digit - b'0'));
     let per_second = [1, 1_000, 1_000_000, BILLION]
         .into_iter()
-        .find(|unit| (LEAST_UNIX_TIME * unit..i128::from(PLAUSIBLE.end) * unit).contains(&whole))?;
-    Timestamp::from_nanosecond((whole * BILLION + i128::from(billionths)) / per_second).ok()
+        .find(|unit| (LEAST_UNIX_TIME * unit..PLAUSIBLE.end as u64 * unit).contains(&whole))?;
+    let nanoseconds = (whole % per_second * BILLION + billionths) / per_second;
+    Timestamp::new((whole / per_second) as i64, nanoseconds as i32).ok()
 }

@@ -1,94 +1,121 @@
-//! The part of the input that has arrived and is not yet read, and the line that it starts on.
+//! The text that has arrived and is not yet read, and the line that it starts on.
 
 use std::io::{self, BufRead, Read};
 use std::ops::Range;
 
 use super::{ErrorKind, Limits, ReadError, Result, input};
 
-/// Enough for one report. The buffer doubles whenever a read fills it.
-const FIRST_BYTES: usize = 256;
-const USUAL_BYTES: usize = 128 << 10;
+/// Enough for one report. The size of a read doubles whenever one is filled.
+const FIRST_READ: usize = 256;
+const LARGEST_READ: usize = 64 << 10;
 
 pub(super) struct Window<'a> {
     input: Box<dyn Read + 'a>,
-    buffer: Vec<u8>,
-    unread: Range<usize>,
+    chunk: Vec<u8>,
+    /// Absent once the input has ended.
+    decoder: Option<encoding_rs::Decoder>,
+    text: String,
+    start: usize,
     line: u64,
-    ended: bool,
     pub limits: Limits,
 }
 
 impl<'a> Window<'a> {
-    /// Opens `input` at its first byte that is not white space.
+    /// Opens `input` at its first line that is not empty.
     pub fn open(input: impl Read + 'a, most_bytes: u64, limits: &Limits) -> Result<Self> {
-        let input = input::text(input, most_bytes, limits)?;
-        let buffer = vec![0; FIRST_BYTES];
-        let mut window =
-            Self { input, buffer, unread: 0..0, line: 1, ended: false, limits: *limits };
-        // Blank lines go, but leading separators may stand for a table's empty first column.
-        if window.skip_while(|byte| matches!(byte, b'\n' | b'\r'))?.is_none() {
-            return Err(ReadError::new(ErrorKind::Empty, "the input is empty"));
+        let mut window = Self {
+            input: input::open(input, most_bytes, limits)?,
+            chunk: vec![0; FIRST_READ],
+            decoder: Some(encoding_rs::UTF_8.new_decoder()),
+            text: String::new(),
+            start: 0,
+            line: 1,
+            limits: *limits,
+        };
+        match window.skip_line_ends()? {
+            Some(_) => Ok(window),
+            None => Err(ReadError::new(ErrorKind::Empty, "the input is empty")),
         }
-        Ok(window)
     }
 
+    #[inline]
     pub fn pending(&self) -> &[u8] {
-        &self.buffer[self.unread.clone()]
+        &self.text.as_bytes()[self.start..]
+    }
+
+    /// A part of [`pending`](Self::pending), which must not cut a character.
+    #[inline]
+    pub fn text(&self, part: Range<usize>) -> &str {
+        &self.text[self.start + part.start..self.start + part.end]
+    }
+
+    pub fn pending_text(&self) -> &str {
+        &self.text[self.start..]
     }
 
     pub fn line(&self) -> u64 {
         self.line
     }
 
+    #[inline]
     pub fn advance(&mut self, bytes: usize) {
-        self.line += memchr::memchr_iter(b'\n', &self.pending()[..bytes]).count() as u64;
-        self.unread.start += bytes;
+        // Line ends are few, so finding each is quicker than `count`, which reads every byte.
+        self.line += memchr::memchr_iter(b'\n', &self.pending()[..bytes]).map(|_| 1).sum::<u64>();
+        self.start += bytes;
     }
 
-    /// Advances over bytes that hold no line end, and returns them.
-    pub fn take_within_line(&mut self, bytes: usize) -> &[u8] {
-        self.unread.start += bytes;
-        self.just_read(bytes)
+    /// Advances over bytes that are known to hold no line end.
+    #[inline]
+    pub fn advance_within_line(&mut self, bytes: usize) {
+        self.start += bytes;
     }
 
     /// The last `bytes` that were advanced over, which stay until the next [`fill`](Self::fill).
-    pub fn just_read(&self, bytes: usize) -> &[u8] {
-        &self.buffer[self.unread.start - bytes..self.unread.start]
+    #[inline]
+    pub fn just_read(&self, bytes: usize) -> &str {
+        &self.text[self.start - bytes..self.start]
     }
 
-    /// Waits for more input, and returns whether there was any.
+    /// Waits for more text, and returns whether there was any.
     pub fn fill(&mut self) -> io::Result<bool> {
-        if self.ended {
-            return Ok(false);
-        }
-        let size = self.buffer.len();
-        if self.unread.end == size {
-            self.buffer.copy_within(self.unread.clone(), 0);
-            self.unread = 0..self.unread.len();
-            if size < USUAL_BYTES || self.unread.len() > size / 2 {
-                self.buffer.resize(size * 2, 0);
+        let read_already = self.text.floor_char_boundary(self.start);
+        self.text.drain(..read_already);
+        self.start -= read_already;
+        let before = self.text.len();
+        while let Some(decoder) = self.decoder.as_mut().filter(|_| self.text.len() == before) {
+            let read = self.input.read(&mut self.chunk)?;
+            self.text.reserve(decoder.max_utf8_buffer_length(read).expect("a read is small"));
+            // With that much room it decodes all, and bytes that are not text become U+FFFD.
+            let _ = decoder.decode_to_string(&self.chunk[..read], &mut self.text, read == 0);
+            if read == 0 {
+                self.decoder = None;
+            } else if read == self.chunk.len() {
+                self.chunk.resize(LARGEST_READ.min(read * 2), 0);
             }
         }
-        let read = self.input.read(&mut self.buffer[self.unread.end..])?;
-        self.unread.end += read;
-        self.ended = read == 0;
-        Ok(!self.ended)
+        Ok(self.text.len() > before)
     }
 
     /// Advances to the first byte that `skip` refuses, and returns it.
+    #[inline]
     pub fn skip_while(&mut self, skip: impl Fn(u8) -> bool) -> Result<Option<u8>> {
         loop {
-            for &byte in &self.buffer[self.unread.clone()] {
+            while let Some(&byte) = self.text.as_bytes().get(self.start) {
                 if !skip(byte) {
                     return Ok(Some(byte));
                 }
                 self.line += u64::from(byte == b'\n');
-                self.unread.start += 1;
+                self.start += 1;
             }
             if !self.fill()? {
                 return Ok(None);
             }
         }
+    }
+
+    #[inline]
+    pub fn skip_line_ends(&mut self) -> Result<Option<u8>> {
+        self.skip_while(|byte| matches!(byte, b'\n' | b'\r'))
     }
 
     pub fn skip_space(&mut self) -> Result<Option<u8>> {
@@ -99,7 +126,9 @@ impl<'a> Window<'a> {
         let mut skipped = 0;
         loop {
             let end = memchr::memchr2(b'\n', b'\r', self.pending());
-            skipped += self.take_within_line(end.unwrap_or(self.unread.len())).len();
+            let length = end.unwrap_or(self.pending().len());
+            self.advance_within_line(length);
+            skipped += length;
             self.limits.check_skipped(skipped).map_err(|error| error.at(self.line))?;
             if end.is_some() || !self.fill()? {
                 return Ok(());
@@ -115,7 +144,7 @@ impl<'a> Window<'a> {
             if let Some(place) = search(&self.pending()[searched..]) {
                 return Ok(searched + place);
             }
-            searched = self.unread.len();
+            searched = self.pending().len();
             if searched > self.limits.record_bytes || !self.fill()? {
                 return Ok(searched);
             }
@@ -142,7 +171,7 @@ impl Read for Window<'_> {
 
 impl BufRead for Window<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.unread.is_empty() {
+        if self.pending().is_empty() {
             self.fill()?;
         }
         Ok(self.pending())

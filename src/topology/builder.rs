@@ -1,5 +1,7 @@
 //! Collects hosts and edges in any order, and freezes them into a [`Topology`].
 
+use std::thread;
+
 use super::names::Names;
 use super::{Adjacency, HostId, HostTraits, Match, Topology};
 
@@ -15,6 +17,7 @@ pub struct TopologyBuilder {
 
 impl TopologyBuilder {
     /// The host that goes by `name`, added if it is new. Hosts are numbered as they first appear.
+    #[inline]
     pub fn host(&mut self, name: &str) -> HostId {
         self.names.exact(name).unwrap_or_else(|| self.names.add(name))
     }
@@ -60,6 +63,7 @@ impl TopologyBuilder {
 
     /// Adds an edge whose `probability` is from 0 to 1. A self-loop is dropped, and a repeated
     /// edge keeps its highest probability.
+    #[inline]
     pub fn edge(&mut self, source: HostId, target: HostId, probability: f64) {
         if source != target {
             self.edges.push((source, target, probability));
@@ -69,11 +73,12 @@ impl TopologyBuilder {
     pub fn build(mut self, directed: bool) -> Topology {
         let edges = std::mem::take(&mut self.edges);
         let hosts = self.names.len();
-        let mut sorted = match directed {
-            true => group_by_source(edges.iter().copied(), hosts),
-            false => group_by_source(edges.iter().flat_map(|&it| [it, reversed(it)]), hosts),
-        };
-        drop(edges);
+        let mut sorted = Vec::new();
+        if directed {
+            group_by_source(edges.iter().copied(), hosts, &mut sorted);
+        } else {
+            group_by_source(edges.iter().flat_map(|&it| [it, reversed(it)]), hosts, &mut sorted);
+        }
         for links in sorted.chunk_by_mut(|a, b| a.0 == b.0) {
             links.sort_unstable_by_key(|edge| edge.1);
         }
@@ -84,20 +89,24 @@ impl TopologyBuilder {
             }
             same
         });
-        self.freeze(&sorted, directed).expect("edges are sorted and distinct")
+        self.freeze(&sorted, directed.then_some(edges)).expect("edges are sorted and distinct")
     }
 
     /// Fails unless `edges` are sorted and distinct. An undirected edge stands in them both ways.
-    pub(super) fn freeze(self, edges: &[Edge], directed: bool) -> Option<Topology> {
+    /// A directed network comes with `room` to reverse them in, since fresh memory is slow.
+    pub(super) fn freeze(self, edges: &[Edge], room: Option<Vec<Edge>>) -> Option<Topology> {
         let hosts = self.names.len();
-        let outgoing = adjacency(edges, hosts)?;
-        let incoming = match directed {
-            true => {
-                let edges = group_by_source(edges.iter().copied().map(reversed), hosts);
-                Some(adjacency(&edges, hosts)?)
-            }
-            false => None,
-        };
+        let (outgoing, incoming) = thread::scope(|scope| {
+            let incoming = room.map(|mut room| {
+                scope.spawn(move || {
+                    group_by_source(edges.iter().copied().map(reversed), hosts, &mut room);
+                    adjacency(&room, hosts)
+                })
+            });
+            let outgoing = adjacency(edges, hosts);
+            (outgoing, incoming.and_then(|it| it.join().expect("reversing edges does not panic")))
+        });
+        let outgoing = outgoing?;
         let infectors = incoming.as_ref().unwrap_or(&outgoing);
         let every_host = 0..hosts as HostId;
         let escape = |host| infectors.edges_slice(host).iter().map(|chance| 1.0 - chance).product();
@@ -117,20 +126,23 @@ fn reversed((source, target, probability): Edge) -> Edge {
 }
 
 /// A stable counting sort.
-fn group_by_source(edges: impl Iterator<Item = Edge> + Clone, hosts: usize) -> Vec<Edge> {
+fn group_by_source(
+    edges: impl Iterator<Item = Edge> + Clone,
+    hosts: usize,
+    grouped: &mut Vec<Edge>,
+) {
     let mut places = vec![0_u32; hosts];
     edges.clone().for_each(|(source, ..)| places[source as usize] += 1);
     let mut total = 0;
     for place in &mut places {
         total += std::mem::replace(place, total);
     }
-    let mut grouped = vec![(0, 0, 0.0); total as usize];
+    grouped.resize(total as usize, (0, 0, 0.0));
     edges.for_each(|edge| {
         let place = &mut places[edge.0 as usize];
         grouped[*place as usize] = edge;
         *place += 1;
     });
-    grouped
 }
 
 fn adjacency(edges: &[Edge], hosts: usize) -> Option<Adjacency> {

@@ -55,8 +55,11 @@ impl Topology {
         }
         let hosts = read_count(input)?;
         let mut builder = TopologyBuilder::default();
+        // The count may be damaged, so it is trusted only so far.
+        builder.names.reserve(hosts.min(1 << 20) as usize);
+        let mut text = Vec::new();
         for _ in 0..hosts {
-            read_host(input, &mut builder)?;
+            read_host(input, &mut text, &mut builder)?;
         }
         let mut edges = Vec::new();
         for source in 0..hosts {
@@ -68,15 +71,21 @@ impl Topology {
                 edges.push((source, target, probability));
             }
         }
-        builder.freeze(&edges, directed != 0).ok_or_else(|| damaged("edges out of order"))
+        builder
+            .freeze(&edges, (directed != 0).then(Vec::new))
+            .ok_or_else(|| damaged("edges out of order"))
     }
 }
 
-fn read_host(input: &mut impl Read, builder: &mut TopologyBuilder) -> io::Result<()> {
+fn read_host(
+    input: &mut impl Read,
+    text: &mut Vec<u8>,
+    builder: &mut TopologyBuilder,
+) -> io::Result<()> {
     // Names are not merged here, so that hosts keep their numbers if the rules of identity change.
-    let host = builder.names.add(&read_text(input)?);
+    let host = builder.names.add(read_text(input, text)?);
     for _ in 0..read_count(input)? {
-        builder.names.add_alias(host, &read_text(input)?);
+        builder.names.add_alias(host, read_text(input, text)?);
     }
     let [role] = read_bytes(input)?;
     let traits = HostTraits {
@@ -115,10 +124,16 @@ fn read_number(input: &mut impl Read) -> io::Result<f64> {
     read_bytes(input).map(f64::from_le_bytes)
 }
 
-/// Text that is cut short fails at the next read, since a topology never ends in text.
-fn read_text(input: &mut impl Read) -> io::Result<String> {
-    let length = read_count(input)?;
-    io::read_to_string(input.take(length.into()))
+fn read_text<'a>(input: &mut impl Read, text: &'a mut Vec<u8>) -> io::Result<&'a str> {
+    const STEP: usize = 1 << 12;
+    let length = read_count(input)? as usize;
+    text.clear();
+    // The length may be damaged, so memory is taken only as the bytes come.
+    for start in (0..length).step_by(STEP) {
+        text.resize(length.min(start + STEP), 0);
+        input.read_exact(&mut text[start..])?;
+    }
+    str::from_utf8(text).map_err(|_| damaged("a name that is not UTF-8"))
 }
 
 fn damaged(what: &str) -> io::Error {

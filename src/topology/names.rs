@@ -1,6 +1,7 @@
 //! Identity: which host a name, an alias or an address means.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 use std::net::IpAddr;
 
 use compact_str::CompactString;
@@ -43,6 +44,7 @@ impl Names {
     }
 
     /// The host with this very name or alias, however it is spelt.
+    #[inline]
     pub fn exact(&self, name: &str) -> Option<HostId> {
         self.hosts.get(name).or_else(|| self.hosts.get(&*identity(name))).copied()
     }
@@ -68,6 +70,11 @@ impl Names {
             (None, Some(several)) => Match::Ambiguous(several),
             (None, None) => Match::Unknown,
         }
+    }
+
+    pub fn reserve(&mut self, hosts: usize) {
+        self.names.reserve(hosts);
+        self.hosts.reserve(hosts);
     }
 
     /// Adds a host, even if another goes by that name.
@@ -112,11 +119,13 @@ pub fn identity(name: &str) -> Cow<'_, str> {
 /// Spells a host that a sensor knows by name and by address as `ws-4 (10.0.0.7, 10.0.1.7)`, which
 /// matches a topology that has any of them.
 pub fn name_with_addresses(name: &str, addresses: &[IpAddr]) -> CompactString {
-    let addresses: Vec<String> = addresses.iter().map(IpAddr::to_string).collect();
-    match addresses.is_empty() {
-        true => name.into(),
-        false => compact_str::format_compact!("{name} ({})", addresses.join(", ")),
+    let mut spelt = CompactString::from(name);
+    for (place, address) in addresses.iter().enumerate() {
+        let before = if place == 0 { " (" } else { ", " };
+        let after = if place + 1 == addresses.len() { ")" } else { "" };
+        write!(spelt, "{before}{address}{after}").expect("a string takes any text");
     }
+    spelt
 }
 
 /// Undoes [`name_with_addresses`].

@@ -54,6 +54,19 @@ fn a_fault_in_a_graph_refuses_it_and_names_the_place() {
 }
 
 #[test]
+fn a_long_table_is_read_whole_and_its_first_fault_is_named() {
+    let rows: String = (0..20_000).map(|host| format!("h{host},H{}\n", host + 1)).collect();
+    let chain = topology(format!("source,target\n{rows}"), "directed=true").topology;
+    assert_eq!((chain.host_count(), chain.edge_count()), (20_001, 20_000));
+    assert_eq!(
+        (chain.targets(19_999).hosts, chain.infectors(19_999).hosts),
+        (&[20_000][..], &[19_998][..])
+    );
+    let faulty = format!("source,target\n{rows}a,b\u{7}\n{rows}c\n");
+    assert_says(try_topology(faulty, "").unwrap_err(), &["line 20002", "control"]);
+}
+
+#[test]
 fn node_link_json_has_links_or_edges_and_numeric_ids() {
     for key in ["links", "edges"] {
         let file = format!(

@@ -122,6 +122,13 @@ fn the_fields_that_shippers_add_change_nothing() {
 }
 
 #[test]
+fn a_line_that_the_shipper_could_not_parse_does_not_fail_its_batch() {
+    let batch = r#"[{"@timestamp":"2025-03-04T20:25:13Z","host":{"name":"shipper"},"message":"?"},
+                    {"host":"a","tick":1}]"#;
+    assert_eq!(reports(batch, ""), ["rejected line 1", "1 a"]);
+}
+
+#[test]
 fn a_sender_of_msgpack_is_told_which_setting_to_change() {
     let fluent_bit =
         b"\x92\x92\xd7\x00\x67\xc7\x61\xa9\x00\x00\x00\x00\x80\x82\xa4host\xa1a\xa4tick\x01";

@@ -32,7 +32,7 @@ impl Node {
         limits: &Limits,
     ) -> Result<Self> {
         let [aliases, miss_rate, entry_weight, role] = attributes;
-        let aliases = aliases.list()?.into_iter().map(|alias| alias.name(limits).map(Into::into));
+        let aliases = aliases.list().into_iter().map(|alias| alias.name(limits).map(Into::into));
         let entry_weight =
             entry_weight.optional(|it| it.number(0.0..=1e9, "a number from 0 to 10^9"))?;
         let traits = HostTraits {
@@ -89,17 +89,16 @@ impl Draft {
     ) -> Result<()> {
         let (source, target) =
             (self.end(source, network.limits)?, self.end(target, network.limits)?);
-        self.edges.push((source, target, self.probabilities.next(probability, network)?));
+        self.edges.push((source, target, self.probabilities.next(probability, network.limits)?));
         Ok(())
     }
 
     fn end(&mut self, id: Value, limits: &Limits) -> Result<u32> {
-        let id = id.name(limits)?;
-        if let Some(&number) = self.ends.get(&*id) {
+        if let Some(&number) = self.ends.get(&*id.unchecked_name()?) {
             return Ok(number);
         }
         let number = self.ends.len() as u32;
-        self.ends.insert(id.into(), number);
+        self.ends.insert(id.name(limits)?.into(), number);
         limits.check_hosts(self.ends.len()).map(|()| number)
     }
 

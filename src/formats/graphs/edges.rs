@@ -3,7 +3,7 @@
 use crate::formats::network::Network;
 use crate::formats::records::{Field, Fields, Value};
 use crate::formats::summary::Outcome;
-use crate::formats::{ReadError, Result, TopologyOptions};
+use crate::formats::{Limits, ReadError, Result, TopologyOptions};
 use crate::topology::{DEFAULT_PROBABILITY, HostId};
 
 pub const EDGE_FIELDS: [Field; 3] = [
@@ -60,10 +60,11 @@ pub struct Probabilities {
 
 impl Probabilities {
     /// The probability of one more edge.
-    pub fn next(&mut self, value: Value, network: &Network) -> Result<f64> {
+    #[inline]
+    pub fn next(&mut self, value: Value, limits: &Limits) -> Result<f64> {
         self.edges += 1;
         self.given += usize::from(value.is_present());
-        network.limits.check_edges(self.edges)?;
+        limits.check_edges(self.edges)?;
         Ok(value.optional(Value::probability)?.unwrap_or(DEFAULT_PROBABILITY))
     }
 
@@ -94,6 +95,7 @@ impl Probabilities {
 
 impl Network<'_> {
     /// Adds an edge that the file lists.
+    #[inline]
     pub(super) fn listed_edge(&mut self, source: HostId, target: HostId, probability: f64) {
         self.builder.edge(source, target, probability);
         self.summary.count(match source == target {

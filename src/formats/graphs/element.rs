@@ -45,8 +45,8 @@ impl<'a> Element<'a> {
     }
 
     /// The attribute that a file calls `name`, if it is one that is read.
-    pub fn attribute(&self, name: &[u8]) -> Option<Attribute> {
-        self.names.iter().position(|it| it.as_bytes().eq_ignore_ascii_case(name))
+    pub fn attribute(&self, name: &str) -> Option<Attribute> {
+        self.names.iter().position(|it| it.eq_ignore_ascii_case(name))
     }
 
     pub fn text(&mut self, attribute: Attribute) -> &mut String {

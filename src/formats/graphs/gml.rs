@@ -1,5 +1,7 @@
 //! GML: keys, each with a number, a string, or a bracketed list of more keys.
 
+use quick_xml::escape::unescape;
+
 use super::draft::{Draft, Naming};
 use super::element::{Element, Shape};
 use crate::formats::error::quoted;
@@ -30,12 +32,10 @@ fn read_lists(window: &mut Window, draft: &mut Draft, network: &mut Network) -> 
     let blank = Element::new(network.options);
     let mut element = blank.clone();
     let mut open: Option<(Shape, u64)> = None;
-    let (mut depth, mut key) = (0, Vec::new());
+    let (mut depth, mut key) = (0, String::new());
     loop {
         match token(window)? {
-            Token::Text(word) if word.first().is_some_and(u8::is_ascii_alphabetic) => {
-                word.clone_into(&mut key)
-            }
+            Token::Text(word) if word.starts_with(char::is_alphabetic) => word.clone_into(&mut key),
             Token::Close if depth > 0 => {
                 if let Some((shape, line)) = open.take_if(|_| depth == IN_ELEMENT) {
                     element.add(shape, line, draft, network)?;
@@ -48,11 +48,11 @@ fn read_lists(window: &mut Window, draft: &mut Draft, network: &mut Network) -> 
             _ => return Err(ReadError::malformed("not valid GML: expected a key")),
         }
         key.make_ascii_lowercase();
-        match (token(window)?, depth, key.as_slice()) {
+        match (token(window)?, depth, key.as_str()) {
             (Token::Open, ..) => {
-                if let (IN_GRAPH, b"node" | b"edge") = (depth, key.as_slice()) {
+                if let (IN_GRAPH, "node" | "edge") = (depth, key.as_str()) {
                     open = Some((
-                        if key == b"node" { Shape::Node } else { Shape::Edge },
+                        if key == "node" { Shape::Node } else { Shape::Edge },
                         window.line(),
                     ));
                     element.reset(&blank);
@@ -60,7 +60,7 @@ fn read_lists(window: &mut Window, draft: &mut Draft, network: &mut Network) -> 
                 depth += 1;
                 network.limits.check_nesting(depth)?;
             }
-            (Token::Text(value), IN_GRAPH, b"directed") => network.directed = value != b"0",
+            (Token::Text(value), IN_GRAPH, "directed") => network.directed = value != "0",
             (Token::Text(value), IN_ELEMENT, _)
                 if let Some(attribute) = element.attribute(&key) =>
             {
@@ -69,12 +69,13 @@ fn read_lists(window: &mut Window, draft: &mut Draft, network: &mut Network) -> 
                 if !text.is_empty() {
                     text.push(',');
                 }
-                text.push_str(&decode(value));
+                // GML writes whatever is not ASCII as an entity, but a bare `&` is common too.
+                text.push_str(&unescape(value).unwrap_or(value.into()));
                 network.limits.check_record(text.len())?;
             }
             (Token::Text(_), ..) => {}
             (Token::Close | Token::End, ..) => {
-                let key = quoted(&String::from_utf8_lossy(&key));
+                let key = quoted(&key);
                 return Err(ReadError::malformed(format!(
                     "not valid GML: the key {key} has no value"
                 )));
@@ -83,20 +84,11 @@ fn read_lists(window: &mut Window, draft: &mut Draft, network: &mut Network) -> 
     }
 }
 
-/// GML writes whatever is not ASCII as an entity, but a bare `&` is common too.
-fn decode(value: &[u8]) -> std::borrow::Cow<'_, str> {
-    let text = String::from_utf8_lossy(value);
-    match text.contains('&').then(|| quick_xml::escape::unescape(&text)) {
-        Some(Ok(unescaped)) => unescaped.into_owned().into(),
-        _ => text,
-    }
-}
-
 enum Token<'a> {
     Open,
     Close,
     /// A key, a number, or a string without its quotes.
-    Text(&'a [u8]),
+    Text(&'a str),
     End,
 }
 
@@ -117,9 +109,8 @@ fn token<'a>(window: &'a mut Window) -> Result<Token<'a>> {
     }
     window.advance(length);
     Ok(match window.just_read(length) {
-        b"[" => Token::Open,
-        b"]" => Token::Close,
-        [b'"', text @ .., b'"'] => Token::Text(text),
-        word => Token::Text(word),
+        "[" => Token::Open,
+        "]" => Token::Close,
+        text => Token::Text(text.trim_matches('"')),
     })
 }

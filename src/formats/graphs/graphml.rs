@@ -105,10 +105,8 @@ impl<'a> Parser<'a> {
             "key" => {
                 let [id, name] = attributes(tag, ["id", "attr.name"])?;
                 // A node's `id` and an edge's ends are in their tags; data of those names is not.
-                self.declared = self
-                    .defaults
-                    .attribute(name.as_bytes())
-                    .filter(|it| ![ID, SOURCE, TARGET].contains(it));
+                self.declared =
+                    self.defaults.attribute(&name).filter(|it| ![ID, SOURCE, TARGET].contains(it));
                 self.keys.extend(self.declared.map(|attribute| (id.into(), attribute)));
             }
             "default" => self.fill(self.declared),

@@ -1,5 +1,6 @@
 //! Topologies from files that list their edges: tables, JSON, GraphML and GML.
 
+mod batch;
 mod draft;
 mod edges;
 mod element;

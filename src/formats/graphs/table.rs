@@ -1,10 +1,11 @@
 //! Edge tables: CSV and its kin under a header, and bare lists such as SNAP's.
 
+use super::batch::{self, Batch};
 use super::edges::{Probabilities, edge_fields};
 use crate::formats::error::quoted;
-use crate::formats::kinds::{binary, unrecognised, wrong_kind};
+use crate::formats::kinds::{unrecognised, wrong_kind};
 use crate::formats::network::Network;
-use crate::formats::records::{Fields, Layout, Preamble, Record, Records};
+use crate::formats::records::{Fields, Layout, Preamble, Records};
 use crate::formats::window::Window;
 use crate::formats::{Result, Summary};
 
@@ -30,7 +31,7 @@ pub fn read_edge_list(
     let chosen = [&options.source_field, &options.target_field, &options.probability_field]
         .map(Option::as_deref);
     let is_numbered = chosen.iter().flatten().all(|column| column.parse::<u32>().is_ok());
-    let is_text = preamble.lines.iter().all(|line| binary(line).is_none());
+    let is_text = !preamble.is_binary();
     let is_sentence =
         |row: &[String]| row.len() > 3 && row.iter().all(|it| shape(it) == Shape::Word);
     let first = match rows.first() {
@@ -38,7 +39,7 @@ pub fn read_edge_list(
         _ => return Err(unrecognised(&preamble, EXPECTED)),
     };
     if stands_apart(first, &rows[1..]) {
-        let first = quoted(&String::from_utf8_lossy(&preamble.lines[0]));
+        let first = quoted(&preamble.lines[0]);
         return Err(wrong_kind(format!("{first} looks like a header or a title; {EXPECTED}")));
     }
     network.summary = Summary::new("edge list");
@@ -67,25 +68,21 @@ fn read_rows(
     // SNAP states the direction in a comment.
     network.directed = records.comments().iter().any(|line| line.starts_with("# Directed graph"));
     let mut probabilities = Probabilities::default();
-    while let Some(record) = records.next(window, fields)? {
-        let record = record?;
-        read_row(&record, &mut probabilities, network).map_err(|error| error.at(record.line))?;
-    }
+    let limits = network.limits;
+    let next_batch = || {
+        let mut batch = Batch::default();
+        while !batch.is_full()
+            && let Some(record) = records.next(window, fields)?
+        {
+            let record = record?;
+            batch
+                .push(&record, &mut probabilities, limits)
+                .map_err(|error| error.at(record.line))?;
+        }
+        Ok(batch)
+    };
+    batch::add_all(next_batch, network)?;
     probabilities.finish(network)
-}
-
-fn read_row(
-    record: &Record,
-    probabilities: &mut Probabilities,
-    network: &mut Network,
-) -> Result<()> {
-    record.check_spelling()?;
-    let [source, target, probability] = record.values();
-    let source = network.host(&source.name(network.limits)?)?;
-    let target = network.host(&target.name(network.limits)?)?;
-    let probability = probabilities.next(probability, network)?;
-    network.listed_edge(source, target, probability);
-    Ok(())
 }
 
 #[derive(PartialEq)]

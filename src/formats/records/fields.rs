@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::value::Syntax;
 use crate::formats::error::quoted;
 
 /// The names that one field goes by, the preferred one first. Letter case makes no difference, and
@@ -21,7 +22,7 @@ pub struct Fields<'a> {
     names: Vec<(&'a str, usize)>,
     /// For each length, the names that end or have a dot there.
     by_length: [Candidates; LENGTHS],
-    pub(super) found: Vec<Found>,
+    pub(super) found: Vec<Found<'a>>,
     /// The names that no field took, if they are being watched.
     unread: Option<BTreeSet<String>>,
     /// The optional fields that change what a record means, and a near miss of one in this record.
@@ -30,12 +31,12 @@ pub struct Fields<'a> {
 }
 
 /// Where the current record has a field.
-#[derive(Clone)]
-pub(super) struct Found {
-    /// The name that it was found under, or the preferred name while `bytes` is empty.
-    pub name: usize,
+pub(super) struct Found<'a> {
+    /// The name that it was last found under, and that name's number.
+    pub name: &'a str,
+    rank: usize,
     pub bytes: Range<usize>,
-    preferred: usize,
+    pub syntax: Syntax,
 }
 
 impl<'a> Fields<'a> {
@@ -44,11 +45,12 @@ impl<'a> Fields<'a> {
         let mut names = Vec::with_capacity(fields.iter().map(|field| field.len()).sum());
         let mut found = Vec::with_capacity(fields.len());
         for (number, field) in fields.iter().enumerate() {
-            found.push(Found { name: names.len(), bytes: 0..0, preferred: names.len() });
+            let rank = names.len();
             match chosen.get(number) {
                 Some(&Some(name)) => names.push((name.trim(), number)),
                 _ => names.extend(field.iter().map(|&name| (name, number))),
             }
+            found.push(Found { name: names[rank].0, rank, bytes: 0..0, syntax: Syntax::Text });
         }
         let mut by_length = [0; LENGTHS];
         for (index, (name, _)) in names.iter().enumerate() {
@@ -70,7 +72,14 @@ impl<'a> Fields<'a> {
         (!names.is_empty()).then(|| format!("these fields were not read: {}", names.join(", ")))
     }
 
+    #[inline]
     pub(super) fn pass_over(&mut self, name: &str) {
+        if self.unread.is_some() {
+            self.watch(name);
+        }
+    }
+
+    fn watch(&mut self, name: &str) {
         let is_near = |vital: &&&str| {
             vital.len().abs_diff(name.len()) <= 1
                 && vital.as_bytes().first()
@@ -89,17 +98,14 @@ impl<'a> Fields<'a> {
         }
     }
 
-    pub(super) fn name(&self, index: usize) -> &'a str {
-        self.names[index].0
-    }
-
     /// Among names whose first `offset` bytes are matched, those that `key` completes and those
     /// that go on below it.
+    #[inline]
     pub(super) fn narrow(&self, among: Candidates, offset: usize, key: &str) -> [Candidates; 2] {
         let end = offset + key.len();
         let [mut complete, mut deeper] = [0, 0];
         for index in members(among & self.by_length[end % LENGTHS]) {
-            let name = self.name(index).as_bytes();
+            let name = self.names[index].0.as_bytes();
             if name.get(offset..end).is_some_and(|part| same_name(part, key.as_bytes())) {
                 match name.get(end) {
                     None => complete |= 1 << index,
@@ -111,18 +117,20 @@ impl<'a> Fields<'a> {
         [complete, deeper]
     }
 
+    #[inline]
     pub(super) fn clear(&mut self) {
-        for found in &mut self.found {
-            (found.name, found.bytes) = (found.preferred, 0..0);
-        }
+        self.found.iter_mut().for_each(|found| found.bytes = 0..0);
     }
 
-    /// Notes a value under each of `names`, unless its field has one under a better name.
-    pub(super) fn set(&mut self, names: Candidates, bytes: Range<usize>) {
-        for index in members(names) {
-            let found = &mut self.found[self.names[index].1];
-            if found.bytes.is_empty() || index < found.name {
-                (found.name, found.bytes) = (index, bytes.clone());
+    /// Notes `value`, a part of `record`, under each of `names` whose field has no better one.
+    #[inline]
+    pub(super) fn set(&mut self, names: Candidates, record: &str, value: &str, syntax: Syntax) {
+        let start = value.as_ptr().addr() - record.as_ptr().addr();
+        for rank in members(names) {
+            let (name, field) = self.names[rank];
+            let found = &mut self.found[field];
+            if found.bytes.is_empty() || rank < found.rank {
+                *found = Found { name, rank, bytes: start..start + value.len(), syntax };
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Finds where a file's records start, and how a table separates its cells.
 
-use super::table::{Cells, Dialect};
+use super::cells::{Cells, Dialect};
 use crate::formats::Result;
 use crate::formats::window::Window;
 
@@ -32,10 +32,14 @@ pub struct Layout {
 #[derive(Default)]
 pub struct Preamble {
     pub comments: Vec<String>,
-    pub lines: Vec<Vec<u8>>,
+    pub lines: Vec<String>,
 }
 
 impl Preamble {
+    pub fn is_binary(&self) -> bool {
+        self.lines.iter().any(|line| line.contains('\0'))
+    }
+
     /// The lines as rows, in the dialect that splits the most of them.
     pub fn rows(&self) -> (Dialect, Vec<Vec<String>>) {
         let rows = |dialect| self.lines.iter().map(move |line| Cells::of(line, dialect));
@@ -74,10 +78,8 @@ pub(super) fn find(window: &mut Window, is_header: &dyn Fn(&[String]) -> bool) -
             window.advance(end);
             return Ok(Start::Table(Layout { dialect, columns, comments: preamble.comments }));
         }
-        match &window.pending()[start..end] {
-            line if is_comment(line) => {
-                preamble.comments.push(String::from_utf8_lossy(line).into())
-            }
+        match window.text(start..end) {
+            line if is_comment(line) => preamble.comments.push(line.into()),
             line => preamble.lines.push(line.into()),
         }
     }
@@ -101,7 +103,7 @@ fn header(
     line: std::ops::Range<usize>,
     is_header: &dyn Fn(&[String]) -> bool,
 ) -> Result<Option<(Dialect, Vec<String>)>> {
-    let text = &window.pending()[line.clone()];
+    let text = window.text(line.clone());
     if let Some(columns) = zeek_columns(text) {
         return Ok(Some((Dialect::Zeek, columns)));
     }
@@ -115,7 +117,7 @@ fn header(
         // A sentence may hold the words of a header, so the next line must have its shape.
         let start = window.find_text(line.end)?;
         let end = window.find_line_end(start)?;
-        let next = &window.pending()[start..end];
+        let next = window.text(start..end);
         if !next.is_empty() && (is_comment(next) || Cells::of(next, dialect).len() != columns.len())
         {
             return Ok(None);
@@ -124,11 +126,12 @@ fn header(
     Ok(Some((dialect, columns)))
 }
 
-pub(super) fn zeek_columns(line: &[u8]) -> Option<Vec<String>> {
-    Some(Cells::of(line.trim_ascii().strip_prefix(b"#fields")?, Dialect::Spaced))
+pub(super) fn zeek_columns(line: &str) -> Option<Vec<String>> {
+    Some(Cells::of(line.trim_ascii().strip_prefix("#fields")?, Dialect::Spaced))
 }
 
 /// `#` starts a comment in SNAP's and Zeek's files, and `%` in KONECT's.
-pub(super) fn is_comment(line: &[u8]) -> bool {
-    matches!(line.trim_ascii_start(), [b'#', ..] | [b'%', b' ', ..] | [b'%'])
+#[inline]
+pub(super) fn is_comment(line: &str) -> bool {
+    matches!(line.as_bytes().trim_ascii_start(), [b'#', ..] | [b'%', b' ', ..] | [b'%'])
 }

@@ -52,7 +52,7 @@ impl JsonRecords {
 
     /// Whether the next record has all arrived, and has no key but those of `fields`.
     pub fn fits(&mut self, window: &mut Window, fields: &mut Fields) -> Result<bool> {
-        let is_sound = self.reach_record(window)? && project(window.pending(), fields).is_ok();
+        let is_sound = self.reach_record(window)? && project(window.pending_text(), fields).is_ok();
         Ok(is_sound && fields.unread_note().is_none())
     }
 
@@ -68,7 +68,7 @@ impl JsonRecords {
         }
         let line = window.line();
         // Nearly every record is sound and has arrived whole, so it is parsed before it is measured.
-        let length = match project(window.pending(), fields) {
+        let length = match project(window.pending_text(), fields) {
             Ok(length) if is_surely_within_limits(length, window) => length,
             _ => match Self::measure_and_parse(window, fields).map_err(|error| error.at(line))? {
                 Ok(length) => length,
@@ -76,7 +76,7 @@ impl JsonRecords {
             },
         };
         window.advance(length);
-        Ok(Some(Ok(Record { line, bytes: window.just_read(length), is_json: true, fields })))
+        Ok(Some(Ok(Record { line, text: window.just_read(length), fields })))
     }
 
     /// Advances to the next record, and returns whether there is one.
@@ -105,7 +105,7 @@ impl JsonRecords {
             }
             return Ok(Err(error));
         }
-        let parsed = project(&window.pending()[..extent.length], fields).map_err(syntax_error);
+        let parsed = project(window.text(0..extent.length), fields).map_err(syntax_error);
         if parsed.is_err() {
             window.advance(extent.next_record.unwrap_or(extent.length));
         }
@@ -120,7 +120,7 @@ fn within_limits(extent: &Extent, window: &Window) -> Result<()> {
 
 fn is_surely_within_limits(length: usize, window: &Window) -> bool {
     let limits = &window.limits;
-    let brackets = || window.pending()[..length].iter().filter(|&&it| it | 0x20 == b'{').count();
+    let brackets = || memchr::memchr2_iter(b'{', b'[', &window.pending()[..length]).count();
     length <= limits.record_bytes && (length / 2 <= limits.nesting || brackets() <= limits.nesting)
 }
 

@@ -3,6 +3,7 @@
 //! Nothing here waits for input while a whole record is in hand, and a broken record costs only
 //! itself.
 
+mod cells;
 mod extent;
 mod fields;
 mod header;

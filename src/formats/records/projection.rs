@@ -7,23 +7,23 @@ use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqA
 use serde_json::value::RawValue;
 
 use super::fields::{Candidates, Fields};
-use super::value::is_absent;
+use super::value::Syntax;
 
 /// Elasticsearch exports each document under this key.
 pub const ENVELOPE: &str = "_source";
 
-/// Notes in `fields` where the object at the start of `bytes` has each, and returns its length.
-pub fn project(bytes: &[u8], fields: &mut Fields) -> serde_json::Result<usize> {
+/// Notes in `fields` where the object at the start of `text` has each, and returns its length.
+pub fn project(text: &str, fields: &mut Fields) -> serde_json::Result<usize> {
     fields.clear();
     fields.misspelt = None;
-    let mut parser = serde_json::Deserializer::from_slice(bytes);
-    parser.deserialize_map(Walk { record: bytes, fields, among: Candidates::MAX, offset: 0 })?;
+    let mut parser = serde_json::Deserializer::from_str(text);
+    parser.deserialize_map(Walk { record: text, fields, among: Candidates::MAX, offset: 0 })?;
     Ok(parser.into_iter::<IgnoredAny>().byte_offset())
 }
 
 /// Visits a value below the first `offset` bytes of the names `among`.
 struct Walk<'a, 'f> {
-    record: &'a [u8],
+    record: &'a str,
     fields: &'a mut Fields<'f>,
     among: Candidates,
     offset: usize,
@@ -75,12 +75,10 @@ impl<'de> Visitor<'de> for Walk<'_, '_> {
                 [0, deeper] => map.next_value_seed(self.below(deeper, below))?,
                 [complete, deeper] => {
                     let value: &RawValue = map.next_value()?;
-                    let raw = value.get().as_bytes();
-                    if deeper != 0 && raw.starts_with(b"{") {
+                    if deeper != 0 && value.get().starts_with('{') {
                         self.below(deeper, below).deserialize(value).map_err(de::Error::custom)?;
-                    } else if !is_absent(raw, true) {
-                        let start = raw.as_ptr().addr() - self.record.as_ptr().addr();
-                        self.fields.set(complete, start..start + raw.len());
+                    } else if let Some((value, syntax)) = Syntax::of_json(value.get()) {
+                        self.fields.set(complete, self.record, value, syntax);
                     }
                 }
             }

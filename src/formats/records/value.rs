@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 use std::net::IpAddr;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
 
 use jiff::Timestamp;
 use serde_json::value::RawValue;
@@ -14,22 +16,27 @@ use crate::formats::{Limits, ReadError, Result};
 /// A JSON object or a row of a table.
 pub struct Record<'a> {
     pub line: u64,
-    pub(super) bytes: &'a [u8],
-    pub(super) is_json: bool,
+    pub(super) text: &'a str,
     pub(super) fields: &'a Fields<'a>,
 }
 
 impl<'a> Record<'a> {
     /// The values of the first `N` fields.
+    #[inline]
     pub fn values<const N: usize>(&self) -> [Value<'a>; N] {
-        std::array::from_fn(|field| {
-            let found = &self.fields.found[field];
-            let (field, raw) = (self.fields.name(found.name), &self.bytes[found.bytes.clone()]);
-            Value { field, raw, is_json: self.is_json }
-        })
+        let mut values = [Value::plain("", ""); N];
+        for (value, found) in values.iter_mut().zip(&self.fields.found) {
+            *value = Value {
+                field: found.name,
+                raw: &self.text[found.bytes.clone()],
+                syntax: found.syntax,
+            };
+        }
+        values
     }
 
     /// Refuses a record that would mean something else if a field's name were spelt right.
+    #[inline]
     pub fn check_spelling(&self) -> Result<()> {
         self.fields
             .misspelt
@@ -38,33 +45,60 @@ impl<'a> Record<'a> {
     }
 }
 
+/// How a value is written.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Syntax {
+    /// A table's cell, which may list several values.
+    Cell,
+    /// A JSON number, or the inside of a string with no escapes.
+    Text,
+    /// Any other JSON.
+    Json,
+}
+
+impl Syntax {
+    /// The part of some JSON that is its value, and how that is written; `None` if it has none.
+    #[inline]
+    pub fn of_json(json: &str) -> Option<(&str, Self)> {
+        match json.as_bytes() {
+            b"null" => None,
+            [b'"', inside @ .., b'"'] if !inside.contains(&b'\\') => {
+                let text = trim(&json[1..json.len() - 1]);
+                (!matches!(text, "" | "-")).then_some((text, Self::Text))
+            }
+            [b'-' | b'0'..=b'9', ..] => Some((json, Self::Text)),
+            _ => Some((json, Self::Json)),
+        }
+    }
+}
+
 /// What a record has in one field, which may be nothing.
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
-    pub field: &'a str,
-    raw: &'a [u8],
-    is_json: bool,
+    field: &'a str,
+    raw: &'a str,
+    syntax: Syntax,
 }
 
 impl<'a> Value<'a> {
     /// A value that is plain text, as in a graph file's attribute.
+    #[inline]
     pub fn plain(field: &'a str, text: &'a str) -> Self {
-        Self { field, raw: text.trim().as_bytes(), is_json: false }
+        Self { field, raw: trim(text), syntax: Syntax::Cell }
     }
 
-    /// A value that is JSON text.
     pub fn json(field: &'a str, json: &'a str) -> Self {
-        Self { field, raw: json.as_bytes(), is_json: true }
+        let (raw, syntax) = Syntax::of_json(json).unwrap_or(("", Syntax::Text));
+        Self { field, raw, syntax }
     }
 
     /// The text on either side of the first `separator`.
-    pub fn split_once(self, separator: u8) -> Option<(Self, Self)> {
-        let text = self.unquoted();
-        let place = memchr::memchr(separator, text)?;
-        let part = |raw| Self { raw, is_json: false, ..self };
-        Some((part(&text[..place]), part(&text[place + 1..])))
+    pub fn split_once(self, separator: char) -> Option<(Self, Self)> {
+        let (before, after) = self.raw.split_once(separator)?;
+        Some((Self::plain(self.field, before), Self::plain(self.field, after)))
     }
 
+    #[inline]
     pub fn is_present(self) -> bool {
         !self.raw.is_empty()
     }
@@ -74,142 +108,156 @@ impl<'a> Value<'a> {
     }
 
     /// Reads a value that may be absent.
+    #[inline]
     pub fn optional<T>(self, read: impl FnOnce(Self) -> Result<T>) -> Result<Option<T>> {
         self.is_present().then(|| read(self)).transpose()
     }
 
     /// Whether the value is `word`, in any letter case.
+    #[inline]
     pub fn is(self, word: &str) -> bool {
-        self.unquoted().eq_ignore_ascii_case(word.as_bytes())
+        self.raw.eq_ignore_ascii_case(word)
     }
 
+    #[cold]
     pub fn unexpected(self, expected: &str) -> ReadError {
         match self.is_present() {
-            true => ReadError::unexpected(
-                self.field,
-                &String::from_utf8_lossy(self.unquoted()),
-                expected,
-            ),
+            true => ReadError::unexpected(self.field, self.raw, expected),
             false => {
                 ReadError::invalid(format!("`{}` is missing; it must be {expected}", self.field))
             }
         }
     }
 
-    fn unquoted(self) -> &'a [u8] {
-        match self.raw {
-            [b'"', text @ .., b'"'] if self.is_json => text.trim_ascii(),
-            text => text,
+    /// The text of a string or a number; `expected` words the refusal of anything else.
+    #[inline]
+    pub fn text(self, expected: &str) -> Result<Cow<'a, str>> {
+        match self.is_present() && self.syntax != Syntax::Json {
+            true => Ok(self.raw.into()),
+            false => self.unescaped(expected).map(Cow::Owned),
         }
     }
 
-    /// The text of a string or a number; `expected` words the refusal of anything else.
-    pub fn text(self, expected: &str) -> Result<Cow<'a, str>> {
-        match self.raw {
-            [] => Err(self.unexpected(expected)),
-            [b'{' | b'[' | b't' | b'f', ..] if self.is_json => Err(self.unexpected(expected)),
-            raw if self.is_json && raw.contains(&b'\\') => serde_json::from_slice::<String>(raw)
-                .map(|text| text.trim().to_owned().into())
-                .map_err(|_| self.unexpected(expected)),
-            _ => str::from_utf8(self.unquoted())
-                .map(|text| text.trim().into())
-                .map_err(|_| self.unexpected("UTF-8 text; save the file as UTF-8")),
-        }
+    fn unescaped(self, expected: &str) -> Result<String> {
+        let text =
+            serde_json::from_str::<String>(self.raw).map_err(|_| self.unexpected(expected))?;
+        Ok(text.trim().to_owned())
     }
 
     /// Free text such as a rule's name, on one line and cut to the length of a name.
     pub fn label(self, limits: &Limits) -> Result<Cow<'a, str>> {
-        let text = match self.is_json {
-            true => self.first()?.text("text")?,
-            false => String::from_utf8_lossy(self.raw),
-        };
-        if limits.check_name(self.field, &text).is_ok() {
+        let text = self.first().text("text")?;
+        if limits.is_plain_name(&text) {
             return Ok(text);
         }
-        let text = &text[..text.floor_char_boundary(limits.name_bytes)];
-        let words = text.split(|it: char| it.is_ascii_control()).filter(|it| !it.is_empty());
-        Ok(words.collect::<Vec<_>>().join(" ").into())
+        let words = text.split(char::is_control).filter(|words| !words.is_empty());
+        let mut line = words.collect::<Vec<_>>().join(" ");
+        line.truncate(line.floor_char_boundary(limits.name_bytes));
+        Ok(line.trim().to_owned().into())
     }
 
+    #[inline]
     pub fn name(self, limits: &Limits) -> Result<Cow<'a, str>> {
-        let name = self.text("a host's name or address")?;
+        let name = self.unchecked_name()?;
         limits.check_name(self.field, &name)?;
         Ok(name)
     }
 
+    /// A name to look up: one that is found has been checked before.
+    #[inline]
+    pub fn unchecked_name(self) -> Result<Cow<'a, str>> {
+        self.text("a host's name or address")
+    }
+
+    #[inline]
     pub fn address(self) -> Result<IpAddr> {
         self.parse("an IP address").map(|address: IpAddr| address.to_canonical())
     }
 
-    pub fn parse<T: std::str::FromStr>(self, expected: &str) -> Result<T> {
+    #[inline]
+    pub fn parse<T: FromStr>(self, expected: &str) -> Result<T> {
         self.text(expected)?.parse().map_err(|_| self.unexpected(expected))
     }
 
+    #[inline]
     pub fn port(self) -> Result<u16> {
         self.parse("a port from 0 to 65535")
     }
 
     /// A number within `range`, with a decimal point or comma, or a percentage.
-    pub fn number(self, range: std::ops::RangeInclusive<f64>, expected: &str) -> Result<f64> {
-        let text = self.text(expected)?;
-        let spelt = || match text.replace(',', ".").trim_end_matches('%').trim_end() {
-            digits if text.ends_with('%') => format!("{digits}e-2").parse().ok(),
+    #[inline]
+    pub fn number(self, range: RangeInclusive<f64>, expected: &str) -> Result<f64> {
+        let spelt = || match self.raw.replace(',', ".").trim_end_matches('%').trim_end() {
+            digits if self.raw.ends_with('%') => format!("{digits}e-2").parse().ok(),
             digits => digits.parse().ok(),
         };
-        let number = text.parse().ok().or_else(spelt).filter(|number| range.contains(number));
+        let number = self.raw.parse().ok().or_else(spelt).filter(|number| range.contains(number));
         // Adding zero turns -0 into 0.
         number.map(|number: f64| number + 0.0).ok_or_else(|| self.unexpected(expected))
     }
 
+    #[inline]
     pub fn probability(self) -> Result<f64> {
         self.number(0.0..=1.0, "a probability from 0 to 1")
     }
 
+    #[inline]
     pub fn tick(self) -> Result<Tick> {
-        const EXPECTED: &str = "a whole number within 10^15 of 0; a clock time goes in `time`";
-        let text = self.text(EXPECTED)?;
-        let whole = match text.split_once(['.', ',']) {
-            // Three zeros may as well be a thousands group.
-            Some((whole, "0" | "00")) => whole,
-            _ => &text,
+        // Three zeros may as well be a thousands group, so they are not taken for decimals.
+        let with_decimals = || match self.raw.split_once(['.', ',']) {
+            Some((whole, "0" | "00")) => whole.parse().ok(),
+            _ => None,
         };
-        let tick = whole.parse().ok().filter(|tick| (-MAX_TICK..=MAX_TICK).contains(tick));
-        tick.ok_or_else(|| self.unexpected(EXPECTED))
+        let tick = self.raw.parse().ok().or_else(with_decimals);
+        tick.filter(|tick| (-MAX_TICK..=MAX_TICK).contains(tick)).ok_or_else(|| {
+            self.unexpected("a whole number within 10^15 of 0; a clock time goes in `time`")
+        })
     }
 
     pub fn time(self, times: &Times) -> Result<Timestamp> {
-        times.parse(self.field, &self.first()?.text("a time")?)
+        times.parse(self.field, &self.first().text("a time")?)
     }
 
     /// The elements of a JSON array, or of a cell that lists them with commas, semicolons or bars.
-    pub fn list(self) -> Result<Vec<Self>> {
-        let raws: Vec<&[u8]> = match self.raw {
-            [b'[', .., b']'] => serde_json::from_slice::<Vec<&RawValue>>(self.raw)
-                .map(|raws| raws.iter().map(|raw| raw.get().as_bytes()).collect())
-                .map_err(|_| self.unexpected("a list"))?,
-            raw if self.is_json => vec![raw],
-            raw => raw.split(|byte| b",;|".contains(byte)).map(<[u8]>::trim_ascii).collect(),
+    pub fn list(self) -> Vec<Self> {
+        let mut values = match (self.array(), self.syntax) {
+            (Some(elements), _) => elements,
+            (None, Syntax::Cell) => {
+                self.raw.split([',', ';', '|']).map(|it| Self::plain(self.field, it)).collect()
+            }
+            (None, _) => vec![self],
         };
-        let is_json = self.is_json || self.raw.starts_with(b"[");
-        let present = raws.into_iter().filter(|raw| !is_absent(raw, is_json));
-        Ok(present.map(|raw| Self { raw, is_json, ..self }).collect())
+        values.retain(|value| value.is_present());
+        values
     }
 
     /// Elasticsearch wraps single values in arrays.
-    pub fn first(self) -> Result<Self> {
-        match self.raw {
-            [b'[', ..] if self.is_json => {
-                Ok(*self.list()?.first().unwrap_or(&Self { raw: &[], ..self }))
-            }
-            _ => Ok(self),
-        }
+    #[inline]
+    pub fn first(self) -> Self {
+        let first = |elements: Vec<Self>| *elements.first().unwrap_or(&Self { raw: "", ..self });
+        self.array().map_or(self, first)
+    }
+
+    #[inline]
+    fn array(self) -> Option<Vec<Self>> {
+        let json =
+            Some(self.raw).filter(|it| self.syntax != Syntax::Text && it.starts_with('['))?;
+        let elements: Vec<&RawValue> = serde_json::from_str(json).ok()?;
+        Some(elements.into_iter().map(|element| Self::json(self.field, element.get())).collect())
     }
 }
 
-/// Whether `raw` is one of the ways in which files say that there is no value.
-pub(super) fn is_absent(raw: &[u8], is_json: bool) -> bool {
-    match is_json {
-        true => matches!(raw, b"" | b"null" | b"\"\"" | b"\"-\""),
-        false => matches!(raw, b"" | b"-" | b"(empty)" | b"NULL" | b"null" | b"N/A" | b"#N/A"),
+/// Whether a table's cell is one of the ways in which files say that there is no value.
+#[inline]
+pub(super) fn is_absent(cell: &str) -> bool {
+    matches!(cell, "" | "-" | "(empty)" | "NULL" | "null" | "N/A" | "#N/A")
+}
+
+/// As `str::trim`, but quick where there is nothing to trim.
+#[inline]
+pub(super) fn trim(text: &str) -> &str {
+    match text.as_bytes() {
+        [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => text.trim(),
     }
 }

@@ -35,7 +35,7 @@ pub static SENSOR: Sensor = Sensor {
 
 fn dismiss(record: &Record) -> Option<&'static str> {
     let [.., kind] = record.values::<6>();
-    let kind = kind.first().ok().filter(|kind| kind.is_present())?;
+    let kind = Some(kind.first()).filter(|kind| kind.is_present())?;
     (!kind.is("alert") && !kind.is("signal")).then_some("`event.kind` is not alert or signal")
 }
 
@@ -54,18 +54,18 @@ fn subject(record: &Record, limits: &Limits) -> Result<Outcome<Subject>> {
         observer,
         module,
     ] = record.values();
-    let port = |port: Value| port.first()?.optional(Value::port);
+    let port = |port: Value| port.first().optional(Value::port);
     let is_reply = connection::is_reply(port(source_port)?, port(destination_port)?);
     // A network sensor puts its own machine in `host`.
-    let module = module.first()?;
+    let module = module.first();
     let is_observed = observer.is_present() || module.is("suricata") || module.is("zeek");
     let host = endpoint(name, addresses, limits)?.filter(|_| !(is_observed && source.is_present()));
     let Some(host) = host else {
         return Subject::packet(source, destination, is_reply).map(Outcome::Kept);
     };
-    let source = source.first()?.address().ok();
+    let source = source.first().address().ok();
     let is_source = |address: &Value| source.is_some() && address.address().ok() == source;
-    let attacks = !is_reply && addresses.list()?.iter().any(is_source);
+    let attacks = !is_reply && addresses.list().iter().any(is_source);
     let target = if attacks { end(destination)? } else { None };
     Ok(Outcome::Kept(Subject::Host { host, target }))
 }

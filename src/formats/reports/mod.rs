@@ -161,8 +161,9 @@ fn choose_sensor(
         (None | Some(ReportFormat::Auto), Use::Plain) => Ok((None, None)),
         (Some(ReportFormat::Auto), Use::With(format)) => Ok((Sensor::of(format), None)),
         (Some(format), Use::With(seen)) if format == seen => Ok((asked, None)),
-        // A shipper may merge all of Zeek's logs into one stream, and add `host` and `time` to any.
-        (_, Use::No) if is_json => Ok((asked, Some(kind))),
+        // One stray record must not fail a shipper's batch: it may come from another of Zeek's
+        // logs, or be a line that the shipper could not parse, and so wrapped as ECS.
+        (_, Use::No | Use::With(ReportFormat::Ecs)) if is_json => Ok((asked, Some(kind))),
         (Some(_), Use::Plain) => Ok((asked, Some(kind))),
         _ => Err(kind.refused_as_reports()),
     }

@@ -67,7 +67,7 @@ pub fn read(record: &Record, context: &Context, reports: &mut Vec<Report>) -> Re
         return Err(ReadError::invalid("`target` goes with a detection, not with a `status`"));
     }
 
-    let listed = hosts.optional(Value::list)?;
+    let listed = hosts.is_present().then(|| hosts.list());
     if listed.is_none() && !host.is_present() {
         return Err(host.unexpected("a host's name or address; `host_field` names another field"));
     }
@@ -89,7 +89,7 @@ pub fn read(record: &Record, context: &Context, reports: &mut Vec<Report>) -> Re
     }
     let (target, sensor) = (target.optional(name)?, sensor.optional(label)?);
     for host in hosts {
-        let host = name(if names_its_fields(options) { host.first()? } else { host })?;
+        let host = name(if names_its_fields(options) { host.first() } else { host })?;
         let statement = match status {
             Status::Detected => Statement::Detected {
                 host,

@@ -2,13 +2,15 @@
 
 use std::net::IpAddr;
 
+use compact_str::ToCompactString;
+
 use super::filter::Scale;
 use super::{Context, ecs, ocsf, suricata, wazuh, zeek};
 use crate::evidence::{Name, Report, Statement, When};
 use crate::formats::records::{Field, Record, Value};
 use crate::formats::summary::Outcome;
 use crate::formats::{Blame, Limits, ReportFormat, Result};
-use crate::topology::{identity, name_with_addresses};
+use crate::topology::name_with_addresses;
 
 /// How one sensor writes its alerts.
 pub struct Sensor {
@@ -65,7 +67,7 @@ impl Sensor {
         }
         let when = When::Time(time.time(times)?);
         let subject = if options.host_field.is_some() {
-            let name = |value: Value| value.first()?.name(limits).map(Name::from);
+            let name = |value: Value| value.first().name(limits).map(Name::from);
             Subject::Host { host: name(host)?, target: target.optional(name)? }
         } else {
             match (self.subject)(record, limits)? {
@@ -74,7 +76,7 @@ impl Sensor {
             }
         };
         for (host, target) in subject.blamed(options.blame) {
-            let target = target.filter(|target| identity(target) != identity(&host));
+            let target = target.filter(|target| !target.eq_ignore_ascii_case(&host));
             let (sensor, signature) =
                 (Some(self.name.into()), signature.as_deref().map(Name::from));
             reports.push(Report {
@@ -121,20 +123,24 @@ impl Subject {
 
 /// One end of a connection, unless its address could be any host's.
 pub fn end(address: Value) -> Result<Option<Name>> {
-    let address = address.first()?.optional(Value::address)?.filter(names_one_host);
-    Ok(address.map(|address| compact_str::format_compact!("{address}")))
+    let text = address.first();
+    Ok(match text.optional(Value::address)?.filter(names_one_host) {
+        None => None,
+        // This is the one spelling that parses, and copying it is quicker than formatting.
+        Some(_) if text.split_once(':').is_none() => Some(text.text("an IP address")?.into()),
+        Some(address) => Some(address.to_compact_string()),
+    })
 }
 
 /// A host by its name and its addresses, since the topology may know it by either.
 pub fn endpoint(name: Value, addresses: Value, limits: &Limits) -> Result<Option<Name>> {
     const MOST_ADDRESSES: usize = 8;
-    let addresses = addresses.optional(Value::list)?.unwrap_or_default();
-    let addresses = addresses.into_iter().filter_map(|it| it.address().ok());
+    let addresses = addresses.list().into_iter().filter_map(|it| it.address().ok());
     let mut addresses: Vec<IpAddr> = addresses.filter(names_one_host).collect();
     // Every interface has a link-local address, and no log of traffic is likely to.
     addresses.retain(|it| !matches!(it, IpAddr::V6(it) if it.is_unicast_link_local()));
     addresses.truncate(MOST_ADDRESSES);
-    Ok(match (name.first()?.optional(|it| it.name(limits))?, addresses.split_first()) {
+    Ok(match (name.first().optional(|it| it.name(limits))?, addresses.split_first()) {
         (Some(name), _) => Some(name_with_addresses(&name, &addresses)),
         (None, Some((first, rest))) => Some(name_with_addresses(&first.to_string(), rest)),
         (None, None) => None,

@@ -49,7 +49,7 @@ fn subject(record: &Record, limits: &Limits) -> Result<Outcome<Subject>> {
 
 /// Some decoders leave the port on the address.
 fn with_port<'a>(address: Value<'a>, port: Value<'a>) -> (Value<'a>, Option<u16>) {
-    let (address, port) = match address.split_once(b':') {
+    let (address, port) = match address.split_once(':') {
         Some((address, port)) if address.address().is_ok() => (address, port),
         _ => (address, port),
     };
