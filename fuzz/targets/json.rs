@@ -1,0 +1,14 @@
+//! JSON records and documents, through both readers.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| check(input));
+
+fn check(input: &[u8]) {
+    if let [choice, file @ ..] = input
+        && let [b'{' | b'[', ..] = file
+    {
+        wormtrace_fuzz::reports(*choice, file);
+        wormtrace_fuzz::topology(*choice, file);
+    }
+}
