@@ -3,6 +3,7 @@
 mod demo;
 mod evaluate;
 mod health;
+mod locate;
 mod process;
 mod serve;
 
@@ -21,6 +22,8 @@ enum Command {
     Demo(demo::Args),
     /// Run the HTTP service
     Serve(Box<serve::Args>),
+    /// Find the source from files, with no server
+    Locate(Box<locate::Args>),
     /// Compare the methods on simulated outbreaks in your own network
     Evaluate(Box<evaluate::Args>),
     /// Succeed if the service on this machine is ready, as a container's health check
@@ -32,6 +35,7 @@ pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Demo(args) => demo::run(args),
         Command::Serve(args) => serve::run(*args),
+        Command::Locate(args) => locate::run(*args),
         Command::Evaluate(args) => evaluate::run(*args),
         Command::Health(args) => health::run(args),
     };

@@ -18,6 +18,7 @@ mod server;
 mod spec;
 mod storage;
 mod topologies;
+mod walkthrough;
 
 use serde_json::Value;
 
