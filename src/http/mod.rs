@@ -7,6 +7,7 @@ mod metrics;
 mod observe;
 mod openapi;
 mod problem;
+mod replay;
 mod resources;
 mod routes;
 mod server;
@@ -22,6 +23,7 @@ pub use server::serve;
 
 use self::metrics::Metrics;
 use self::problem::{Code, Problem};
+use self::replay::Replays;
 use crate::formats;
 use crate::service::Service;
 
@@ -70,13 +72,15 @@ pub struct App {
     access: Access,
     limits: Limits,
     streams: Arc<Semaphore>,
+    replays: Replays,
     metrics: Metrics,
 }
 
 impl App {
     pub fn new(service: Arc<Service>, access: Access, limits: Limits) -> Arc<Self> {
         let streams = Arc::new(Semaphore::new(limits.max_streams.into()));
-        Arc::new(Self { service, access, limits, streams, metrics: Metrics::default() })
+        let (replays, metrics) = Default::default();
+        Arc::new(Self { service, access, limits, streams, replays, metrics })
     }
 
     /// A place among the open streams, held for as long as the stream is open.

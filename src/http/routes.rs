@@ -14,7 +14,7 @@ use super::resources::{
     backup, detections, events, false_alarms, graph, health, hosts, incidents, model, next_checks,
     source, spread, state, suspects, topologies,
 };
-use super::{App, Code, Problem, Role, observe, openapi};
+use super::{App, Code, Problem, Role, observe, openapi, replay};
 
 const OPEN: Option<Role> = None;
 const READ: Option<Role> = Some(Role::Read);
@@ -62,15 +62,15 @@ pub fn router(app: &Arc<App>) -> Router {
         .add(routes!(detections::post), INGEST, &[LOOKS_UP, PARSES, ADDS, WRITES])
         .add(routes!(detections::export), READ, &[LOOKS_UP])
         .add(routes!(detections::retract), ADMIN, &[LOOKS_UP, REMOVES, WRITES])
-        .add(routes!(state::get), READ, &[LOOKS_UP])
-        .add(routes!(source::get), READ, &[LOOKS_UP, INFERS])
-        .add(routes!(suspects::get), READ, &[LOOKS_UP, INFERS])
-        .add(routes!(false_alarms::get), READ, &[LOOKS_UP, INFERS])
-        .add(routes!(spread::get), READ, &[LOOKS_UP, INFERS])
-        .add(routes!(next_checks::get), READ, &[LOOKS_UP, INFERS])
-        .add(routes!(hosts::get), READ, &[LOOKS_UP, INFERS, &[Code::HostNotFound]])
-        .add(routes!(graph::nodes), READ, &[LOOKS_UP, INFERS])
-        .add(routes!(graph::edges), READ, &[LOOKS_UP, INFERS])
+        .answer(routes!(state::get), &[])
+        .answer(routes!(source::get), &[INFERS])
+        .answer(routes!(suspects::get), &[INFERS])
+        .answer(routes!(false_alarms::get), &[INFERS])
+        .answer(routes!(spread::get), &[INFERS])
+        .answer(routes!(next_checks::get), &[INFERS])
+        .answer(routes!(hosts::get), &[INFERS, &[Code::HostNotFound]])
+        .answer(routes!(graph::nodes), &[INFERS])
+        .answer(routes!(graph::edges), &[INFERS])
         .add(routes!(events::get), READ, &[LOOKS_UP, &[Code::Overloaded]])
         .add(routes!(health::alive), OPEN, &[])
         .add(routes!(health::ready), OPEN, &[STARTS])
@@ -114,6 +114,12 @@ impl Table<'_> {
         }
         self.router = self.router.routes((schemas, paths, handler));
         self
+    }
+
+    /// Adds a question whose answer depends on nothing but its URL and the topology's view.
+    fn answer(self, mut route: UtoipaMethodRouter<Arc<App>>, problems: &[&[Code]]) -> Self {
+        route.2 = route.2.route_layer(from_fn_with_state(self.app.clone(), replay::answer));
+        self.add(route, READ, &[LOOKS_UP, &problems.concat()])
     }
 }
 

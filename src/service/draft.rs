@@ -4,8 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::{Error, Incident, Limits, Misfit, Selection, View, check_name};
-use crate::evidence::{Model, Name, Report};
-use crate::store::{Entry, Fact, TopologyFile};
+use crate::evidence::{Model, Name};
+use crate::store::{Entry, Fact, Reports, TopologyFile};
 use crate::topology::Topology;
 
 /// A commit takes no more changes once it has been offered this many reports, so that a flood
@@ -25,7 +25,7 @@ pub struct Draft {
 
 /// What became of a batch of reports.
 #[derive(Debug, Default)]
-pub struct Added {
+pub(super) struct Added {
     pub accepted: u64,
     pub duplicates: u64,
     /// How many of the accepted reports name no host of the topology.
@@ -40,30 +40,34 @@ impl Draft {
         Self { view: view.clone(), entries, has_new_topology: false, deleted, offered: 0, limits }
     }
 
-    /// Adds reports, each with its line in the sender's body.
-    pub fn add_reports(&mut self, name: &Name, batch: Vec<(u64, Report)>) -> Result<Added, Error> {
+    /// Adds `reports`, which are on these `lines` of the sender's body.
+    pub(super) fn add_reports(
+        &mut self,
+        name: &Name,
+        mut reports: Reports,
+        lines: &[u64],
+    ) -> Result<Added, Error> {
         let mut incident = self.open(name)?;
-        self.offered += batch.len();
+        self.offered += lines.len();
         let unmatched = incident.ledger().unmatched_reports();
-        let mut added = Added::default();
-        let mut fresh = Vec::with_capacity(batch.len());
-        for (line, report) in batch {
-            let report = Arc::new(report);
-            match incident.add(&report) {
-                Ok(true) => fresh.push(report),
+        let (mut added, mut lines) = (Added::default(), lines.iter());
+        reports.retain(|report| {
+            let (outcome, line) = (incident.add(report), lines.next());
+            match outcome {
+                Ok(true) => added.accepted += 1,
                 Ok(false) => added.duplicates += 1,
-                Err(misfit) => added.rejected.push((line, misfit)),
+                Err(misfit) => added.rejected.extend(line.map(|&line| (line, misfit))),
             }
-        }
-        if !fresh.is_empty() {
+            outcome == Ok(true)
+        });
+        if added.accepted > 0 {
             let limit = self.limits.max_reports;
             if incident.ledger().report_count() > limit {
                 let (what, setting) = ("reports in one incident", "WORMTRACE_MAX_REPORTS");
                 return Err(Error::Full { what, limit, setting });
             }
-            added.accepted = fresh.len() as u64;
             added.unmatched = incident.ledger().unmatched_reports() - unmatched;
-            self.save(name, incident, Fact::Reports(fresh));
+            self.save(name, incident, Fact::Reports(reports));
         }
         Ok(added)
     }

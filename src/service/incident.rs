@@ -48,14 +48,14 @@ impl Incident {
     }
 
     /// An incident from facts that are known to fit together.
-    pub(super) fn derive(
+    pub(super) fn derive<'a>(
         topology: Arc<Topology>,
         model: Model,
-        reports: impl IntoIterator<Item = Arc<Report>>,
+        reports: impl Iterator<Item = &'a Arc<Report>>,
     ) -> Self {
         let mut incident = Self { model, ..Self::new(topology) };
         for report in reports {
-            incident.ledger.add(&incident.topology, &report);
+            incident.ledger.add(&incident.topology, report);
         }
         incident
     }
@@ -143,29 +143,25 @@ impl Incident {
 
     /// The incident as it was known at `moment`, which must be before its present.
     pub(super) fn until(&self, moment: Moment) -> Self {
-        let known = self.reports().take_while(|report| report.when.moment() <= moment);
+        let known = self.ledger.reports().take_while(|report| report.when.moment() <= moment);
         let then = Report { when: self.scale().when(moment), statement: Statement::Quiet };
-        self.with_reports(known.chain([Arc::new(then)]))
+        self.with_reports(known.chain([&Arc::new(then)]))
     }
 
     /// The incident as if the `retracted` reports had never come.
     pub(super) fn without(&self, retracted: &[Arc<Report>]) -> Self {
         let retracted: HashSet<_> = retracted.iter().collect();
-        self.with_reports(self.reports().filter(|report| !retracted.contains(report)))
+        self.with_reports(self.ledger.reports().filter(|report| !retracted.contains(report)))
     }
 
     /// The same facts on another topology.
     pub(super) fn on(&self, topology: &Arc<Topology>) -> Self {
-        Self::derive(topology.clone(), self.model.clone(), self.reports())
+        Self::derive(topology.clone(), self.model.clone(), self.ledger.reports())
     }
 
-    fn with_reports(&self, reports: impl Iterator<Item = Arc<Report>>) -> Self {
+    fn with_reports<'a>(&self, reports: impl Iterator<Item = &'a Arc<Report>>) -> Self {
         let derived = Self::derive(self.topology.clone(), self.model.clone(), reports);
         Self { runs: self.runs.clone(), ..derived }
-    }
-
-    fn reports(&self) -> impl Iterator<Item = Arc<Report>> {
-        self.ledger.reports().cloned()
     }
 }
 

@@ -1,14 +1,18 @@
 //! Carries one body of reports from its reader to the writer, in batches.
 
 use std::collections::VecDeque;
+use std::mem::take;
+use std::sync::Arc;
 
-use super::{Added, Committed, Error, Misfit, Pending, Writer};
+use super::{Added, Committed, Draft, Error, Misfit, Pending, Writer};
 use crate::evidence::{Name, Report};
+use crate::store::Reports;
 
-const BATCH: usize = 4096;
+/// Small enough that the writer gets to work while most of a shipper's body is still unread.
+const BATCH: usize = 1024;
 
 /// The batches that may await their commit. Reading goes on meanwhile, and stops beyond this.
-const IN_FLIGHT: usize = 8;
+const IN_FLIGHT: usize = 32;
 
 /// How many of the rejected reports are explained.
 pub const EXPLAINED: usize = 10;
@@ -18,7 +22,8 @@ pub const EXPLAINED: usize = 10;
 pub struct Intake {
     writer: Writer,
     incident: Name,
-    batch: Vec<(u64, Report)>,
+    batch: Vec<Arc<Report>>,
+    lines: Vec<u64>,
     in_flight: VecDeque<Pending<Added>>,
     totals: Totals,
 }
@@ -38,11 +43,13 @@ pub struct Totals {
 impl Intake {
     pub fn new(writer: Writer, incident: Name) -> Self {
         let totals = Totals { revision: writer.view().revision, ..Totals::default() };
-        Self { writer, incident, batch: Vec::new(), in_flight: VecDeque::new(), totals }
+        let (batch, lines, in_flight) = Default::default();
+        Self { writer, incident, batch, lines, in_flight, totals }
     }
 
     pub fn push(&mut self, line: u64, report: Report) {
-        self.batch.push((line, report));
+        self.batch.push(Arc::new(report));
+        self.lines.push(line);
     }
 
     pub fn has_full_batch(&self) -> bool {
@@ -71,9 +78,10 @@ impl Intake {
 
     fn submit(&mut self) -> Result<(), Error> {
         if !self.batch.is_empty() {
-            let (incident, batch) = (self.incident.clone(), std::mem::take(&mut self.batch));
-            let pending = self.writer.submit(move |draft| draft.add_reports(&incident, batch))?;
-            self.in_flight.push_back(pending);
+            let (incident, lines) = (self.incident.clone(), take(&mut self.lines));
+            let reports = Reports::encoded(take(&mut self.batch));
+            let add = move |draft: &mut Draft| draft.add_reports(&incident, reports, &lines);
+            self.in_flight.push_back(self.writer.submit(add)?);
         }
         Ok(())
     }

@@ -24,7 +24,8 @@ use std::thread::JoinHandle;
 use tempfile::NamedTempFile;
 use tokio_util::sync::CancellationToken;
 
-pub use draft::{Added, Draft};
+use draft::Added;
+pub use draft::Draft;
 pub use error::{Error, check_name};
 pub use incident::{Incident, Misfit};
 pub use intake::{EXPLAINED, Intake, Totals};

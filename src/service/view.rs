@@ -7,7 +7,7 @@ use imbl::OrdMap;
 
 use super::{Incident, Subject};
 use crate::evidence::{Model, Name, Report};
-use crate::store::{Entry, Fact, Stored};
+use crate::store::{Entry, Fact, Reports, Stored};
 use crate::topology::Topology;
 
 const REPORTS_PER_ENTRY: usize = 10_000;
@@ -44,7 +44,7 @@ impl View {
         }
         let topology = Arc::new(stored.topology);
         let derive = |(name, Standing { model, batches, .. })| {
-            let reports = batches.into_iter().rev().flatten();
+            let reports = batches.iter().rev().flat_map(Reports::list);
             (name, Arc::new(Incident::derive(topology.clone(), model.unwrap_or_default(), reports)))
         };
         let incidents = facts.into_iter().map(derive).collect();
@@ -57,7 +57,7 @@ impl View {
             let mut reports = incident.ledger().reports().cloned();
             let batches = std::iter::from_fn(move || {
                 let batch: Vec<_> = reports.by_ref().take(REPORTS_PER_ENTRY).collect();
-                (!batch.is_empty()).then_some(Fact::Reports(batch))
+                (!batch.is_empty()).then_some(Fact::Reports(batch.into()))
             });
             let facts = [Fact::Model(incident.model().clone())].into_iter().chain(batches);
             facts.map(|fact| Entry { revision: self.revision, incident: name.clone(), fact })
@@ -69,7 +69,7 @@ impl View {
 #[derive(Default)]
 struct Standing {
     model: Option<Model>,
-    batches: Vec<Vec<Arc<Report>>>,
+    batches: Vec<Reports>,
     retracted: HashSet<Arc<Report>>,
 }
 

@@ -36,7 +36,7 @@ impl TopologyFile {
     ) -> Result<(), StoreError> {
         let connection = connect(path)?;
         connection.execute_batch(&format!(
-            "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;
+            "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;
              PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};
              {}; {};",
             network::SCHEMA,

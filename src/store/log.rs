@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use rusqlite::Connection;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::{StoreError, checksum, to_json, verified};
 use crate::evidence::{Model, Name, Report};
@@ -24,10 +25,50 @@ pub struct Entry {
 #[serde(rename_all = "snake_case")]
 pub enum Fact {
     Model(Model),
-    Reports(Vec<Arc<Report>>),
+    Reports(Reports),
     Retracted(Vec<Arc<Report>>),
     /// The incident's earlier entries are erased. This one stays, to hold the revision.
     Deleted,
+}
+
+/// Reports to be stored together.
+#[derive(Debug, Deserialize)]
+#[serde(from = "Vec<Arc<Report>>")]
+pub struct Reports {
+    list: Vec<Arc<Report>>,
+    encoded: Option<Box<RawValue>>,
+}
+
+impl Reports {
+    /// Encodes the reports now, to spare the thread that commits them.
+    pub fn encoded(list: Vec<Arc<Report>>) -> Self {
+        Self { encoded: to_raw_value(&list).ok(), list }
+    }
+
+    pub fn retain(&mut self, keep: impl FnMut(&Arc<Report>) -> bool) {
+        let before = self.list.len();
+        self.list.retain(keep);
+        self.encoded.take_if(|_| self.list.len() < before);
+    }
+
+    pub fn list(&self) -> &[Arc<Report>] {
+        &self.list
+    }
+}
+
+impl From<Vec<Arc<Report>>> for Reports {
+    fn from(list: Vec<Arc<Report>>) -> Self {
+        Self { list, encoded: None }
+    }
+}
+
+impl Serialize for Reports {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.encoded {
+            Some(encoded) => encoded.serialize(serializer),
+            None => self.list.serialize(serializer),
+        }
+    }
 }
 
 pub(super) fn append(connection: &Connection, entry: &Entry) -> Result<(), StoreError> {

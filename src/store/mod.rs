@@ -16,7 +16,7 @@ use std::io;
 
 pub use directory::DataDir;
 pub use file::{Stored, TopologyFile};
-pub use log::{Entry, Fact};
+pub use log::{Entry, Fact, Reports};
 
 /// The version of the file format that this release writes, and the newest that it reads.
 const FORMAT_VERSION: i32 = 1;

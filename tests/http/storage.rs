@@ -94,7 +94,7 @@ fn a_damaged_or_newer_file_takes_only_its_own_topology_out_and_is_never_overwrit
     let files = [
         ("empty", Vec::new(), "empty"),
         ("noise", vec![0x55; 8192], "not a database"),
-        ("cut", sound[..sound.len() - 4096].to_vec(), "malformed"),
+        ("cut", sound[..sound.len() / 3].to_vec(), "malformed"),
         ("bent-host", altered(find(b"printer"), b'q'), "checksum"),
         ("bent-report", altered(find(b"stranger"), b'z'), "checksum"),
         // SQLite keeps the user version in bytes 60 to 63.
