@@ -198,6 +198,19 @@ fn wazuh_blames_the_agent_but_never_the_manager() {
 }
 
 #[test]
+fn a_log_whose_start_was_cut_off_is_still_recognised() {
+    let alert = eve(1, [50123, 445]).to_string();
+    for cut in [1, 40] {
+        let log = format!("{}\n{alert}\n", &alert[cut..]);
+        assert_eq!(
+            reports(&log, "format=auto"),
+            ["rejected line 1".into(), format!("{TIME} 10.0.0.1>10.0.0.2")]
+        );
+        assert_says(try_reports(&log, "").unwrap_err(), &["format=suricata"]);
+    }
+}
+
+#[test]
 fn a_file_of_the_wrong_kind_is_refused_with_the_parameter_to_set() {
     let conn =
         json!({"ts": 1741119913, "id.orig_h": "10.0.0.8", "id.resp_h": "10.0.0.9"}).to_string();

@@ -98,6 +98,14 @@ impl<'a> Fields<'a> {
         }
     }
 
+    /// The names that a table's column goes by. Their fields take its name for their messages.
+    pub(super) fn of_column(&mut self, column: &str) -> Candidates {
+        let ranks = (0..self.names.len()).filter(|&rank| same_words(self.names[rank].0, column));
+        let names = ranks.fold(0, |names, rank| names | 1 << rank);
+        self.set(names, column, &column[..0], Syntax::Cell);
+        names
+    }
+
     /// Among names whose first `offset` bytes are matched, those that `key` completes and those
     /// that go on below it.
     #[inline]
@@ -138,9 +146,18 @@ impl<'a> Fields<'a> {
 
 /// Whether one of a file's `names` is a name of `field`.
 pub fn has_field(names: &[String], field: &[&str]) -> bool {
-    names.iter().any(|name| field.iter().any(|it| same_name(it.as_bytes(), name.as_bytes())))
+    names.iter().any(|name| field.iter().any(|it| same_words(it, name)))
 }
 
+/// Whether two names are alike but for letter case and what stands between their words.
+fn same_words(one: &str, other: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes().filter(|byte| !b"._- ".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(one).eq(letters(other))
+}
+
+/// As [`same_words`], for names of one length, which is quick enough for each key of each record.
 fn same_name(one: &[u8], other: &[u8]) -> bool {
     let fold = |byte: u8| match byte {
         b'_' | b'-' | b' ' => b'.',

@@ -104,8 +104,8 @@ fn header(
     is_header: &dyn Fn(&[String]) -> bool,
 ) -> Result<Option<(Dialect, Vec<String>)>> {
     let text = window.text(line.clone());
-    if let Some(columns) = zeek_columns(text) {
-        return Ok(Some((Dialect::Zeek, columns)));
+    if let Some(header) = zeek_columns(text) {
+        return Ok(Some(header));
     }
     let is_commented = is_comment(text);
     let names = if is_commented { text.trim_ascii()[1..].trim_ascii() } else { text };
@@ -126,8 +126,16 @@ fn header(
     Ok(Some((dialect, columns)))
 }
 
-pub(super) fn zeek_columns(line: &str) -> Option<Vec<String>> {
-    Some(Cells::of(line.trim_ascii().strip_prefix("#fields")?, Dialect::Spaced))
+/// The columns of Zeek's `#fields` line, which a spreadsheet may have saved with other separators.
+pub(super) fn zeek_columns(line: &str) -> Option<(Dialect, Vec<String>)> {
+    let (separator, names) = line.trim_ascii().strip_prefix("#fields")?.split_at_checked(1)?;
+    Some(match separator.as_bytes() {
+        &[separator @ (b',' | b';')] => {
+            let dialect = Dialect::Delimited(separator);
+            (dialect, Cells::of(names, dialect))
+        }
+        _ => (Dialect::Zeek, Cells::of(names, Dialect::Spaced)),
+    })
 }
 
 /// `#` starts a comment in SNAP's and Zeek's files, and `%` in KONECT's.

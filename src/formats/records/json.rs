@@ -7,7 +7,9 @@ use super::extent::{Extent, discard, measure};
 use super::projection::{ENVELOPE, project};
 use super::{Fields, Parsed, Record};
 use crate::formats::window::Window;
-use crate::formats::{ReadError, Result};
+use crate::formats::{ErrorKind, ReadError, Result};
+
+const NOT_AN_OBJECT: &str = "expected a JSON object";
 
 pub struct JsonRecords {
     in_array: bool,
@@ -42,9 +44,12 @@ impl JsonRecords {
 
     pub(super) fn peek_names(&mut self, window: &mut Window) -> Result<Vec<String>> {
         let mut names = Vec::new();
-        if self.reach_record(window)?
-            && let Ok((record, _)) = Self::peek(window)?
-        {
+        if self.reach_record(window)? {
+            let record = match Self::peek(window)? {
+                Ok((record @ Json::Object(_), _)) => record,
+                Err(error) if error.kind == ErrorKind::LimitExceeded => Json::Null,
+                _ => later_record(window)?,
+            };
             collect_names(&record, "", &mut names);
         }
         Ok(names)
@@ -67,6 +72,11 @@ impl JsonRecords {
             return Ok(cut_short.map(Err));
         }
         let line = window.line();
+        if !self.in_array && !window.pending().starts_with(b"{") {
+            // Pieces of such a line may look like records, but are none.
+            window.skip_line()?;
+            return Ok(Some(Err(ReadError::malformed(NOT_AN_OBJECT).at(line))));
+        }
         // Nearly every record is sound and has arrived whole, so it is parsed before it is measured.
         let length = match project(window.pending_text(), fields) {
             Ok(length) if is_surely_within_limits(length, window) => length,
@@ -113,6 +123,20 @@ impl JsonRecords {
     }
 }
 
+/// Stands in for a broken first record, such as that of a log whose start was cut off.
+fn later_record(window: &mut Window) -> Result<Json> {
+    const MOST_LINES: usize = 8;
+    let mut end = window.find_line_end(0)?;
+    for _ in 0..MOST_LINES {
+        let start = window.find_text(end)?;
+        end = window.find_line_end(start)?;
+        if let Ok(record @ Json::Object(_)) = serde_json::from_str(window.text(start..end)) {
+            return Ok(record);
+        }
+    }
+    Ok(Json::Null)
+}
+
 fn within_limits(extent: &Extent, window: &Window) -> Result<()> {
     window.limits.check_record(extent.length)?;
     window.limits.check_nesting(extent.depth)
@@ -130,7 +154,7 @@ fn syntax_error(error: serde_json::Error) -> ReadError {
     let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
     ReadError::malformed(match error.classify() {
         serde_json::error::Category::Eof => "the JSON breaks off before its end".into(),
-        serde_json::error::Category::Data => "expected a JSON object".into(),
+        serde_json::error::Category::Data => NOT_AN_OBJECT.into(),
         _ => format!("not valid JSON: {message}"),
     })
 }

@@ -48,7 +48,7 @@ impl Records {
         Self::Table(Box::new(Table::new(layout)))
     }
 
-    /// The names of the columns, or the dotted keys of the next record if that is sound.
+    /// The names of the columns, or the dotted keys of the next sound record.
     pub fn names(&mut self, window: &mut Window) -> Result<Vec<String>> {
         match self {
             Self::Json(json) => json.peek_names(window),

@@ -96,7 +96,7 @@ impl Table {
         }
         let text = window.text(0..length);
         if is_comment(text) {
-            if let Some(columns) = zeek_columns(text) {
+            if let Some((_, columns)) = zeek_columns(text) {
                 (self.layout.columns, self.wanted) = (columns, None);
             }
             return window.skip_line().map(|()| Row::NoData);
@@ -141,9 +141,9 @@ fn wanted_columns(columns: &[String], fields: &mut Fields) -> Vec<(usize, Candid
     let mut taken = 0;
     for (column, name) in columns.iter().enumerate() {
         // Of two columns with one name, the first is read.
-        match fields.narrow(!taken, 0, name) {
-            [0, _] => fields.pass_over(name),
-            [names, _] => {
+        match fields.of_column(name) & !taken {
+            0 => fields.pass_over(name),
+            names => {
                 wanted.push((column, names));
                 taken |= names;
             }

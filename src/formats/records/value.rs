@@ -116,7 +116,19 @@ impl<'a> Value<'a> {
     /// Whether the value is `word`, in any letter case.
     #[inline]
     pub fn is(self, word: &str) -> bool {
-        self.raw.eq_ignore_ascii_case(word)
+        self.whole().eq_ignore_ascii_case(word)
+    }
+
+    /// The text less the decimal that pandas and spreadsheets may give a whole number. Three
+    /// zeros are left, since they may as well be a group of thousands.
+    #[inline]
+    fn whole(self) -> &'a str {
+        let zeros = match self.raw.as_bytes() {
+            [.., b'.' | b',', b'0'] => 2,
+            [.., b'.' | b',', b'0', b'0'] => 3,
+            _ => 0,
+        };
+        &self.raw[..self.raw.len() - zeros]
     }
 
     #[cold]
@@ -171,17 +183,18 @@ impl<'a> Value<'a> {
 
     #[inline]
     pub fn address(self) -> Result<IpAddr> {
-        self.parse("an IP address").map(|address: IpAddr| address.to_canonical())
+        let address: Result<IpAddr, _> = self.raw.parse();
+        address.map(|it| it.to_canonical()).map_err(|_| self.unexpected("an IP address"))
     }
 
     #[inline]
-    pub fn parse<T: FromStr>(self, expected: &str) -> Result<T> {
-        self.text(expected)?.parse().map_err(|_| self.unexpected(expected))
+    pub fn integer<T: FromStr>(self) -> Option<T> {
+        self.whole().parse().ok()
     }
 
     #[inline]
     pub fn port(self) -> Result<u16> {
-        self.parse("a port from 0 to 65535")
+        self.integer().ok_or_else(|| self.unexpected("a port from 0 to 65535"))
     }
 
     /// A number within `range`, with a decimal point or comma, or a percentage.
@@ -203,13 +216,7 @@ impl<'a> Value<'a> {
 
     #[inline]
     pub fn tick(self) -> Result<Tick> {
-        // Three zeros may as well be a thousands group, so they are not taken for decimals.
-        let with_decimals = || match self.raw.split_once(['.', ',']) {
-            Some((whole, "0" | "00")) => whole.parse().ok(),
-            _ => None,
-        };
-        let tick = self.raw.parse().ok().or_else(with_decimals);
-        tick.filter(|tick| (-MAX_TICK..=MAX_TICK).contains(tick)).ok_or_else(|| {
+        self.integer().filter(|tick| (-MAX_TICK..=MAX_TICK).contains(tick)).ok_or_else(|| {
             self.unexpected("a whole number within 10^15 of 0; a clock time goes in `time`")
         })
     }

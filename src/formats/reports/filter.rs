@@ -56,7 +56,10 @@ impl Filter {
 fn rate(severity: Value, scale: Scale) -> Result<Severity> {
     const EXPECTED: &str =
         "info, low, medium, high or critical, or a number that `format` explains";
-    let text = severity.first().text(EXPECTED)?;
-    let rated = text.parse().map_or_else(|_| Severity::from_str(&text, true).ok(), scale);
+    let severity = severity.first();
+    let rated = match severity.integer() {
+        Some(number) => scale(number),
+        None => Severity::from_str(&severity.text(EXPECTED)?, true).ok(),
+    };
     rated.ok_or_else(|| severity.unexpected(EXPECTED))
 }

@@ -64,7 +64,7 @@ fn fault(record: &Record) -> Result<Option<&'static str>> {
         record.values::<12>();
     // AWS notes ACK only beside SYN, which settles the direction; nfdump notes every flag.
     let is_reply = match bits
-        .optional(|it| it.parse::<u16>("TCP flags as a number"))?
+        .optional(|it| it.integer::<u16>().ok_or_else(|| it.unexpected("TCP flags as a number")))?
         .map(|it| it & SYN_ACK)
     {
         Some(SYN_ACK) => true,
@@ -86,8 +86,8 @@ fn fault(record: &Record) -> Result<Option<&'static str>> {
 fn is_only_syns(packets: Value, bytes: Value) -> bool {
     const MOST_TRIES: u64 = 3;
     const SYN_BYTES: u64 = 64;
-    match (packets.parse::<u64>(""), bytes.parse::<u64>("")) {
-        (Ok(packets @ 1..=MOST_TRIES), Ok(bytes)) => bytes <= packets * SYN_BYTES,
+    match (packets.integer(), bytes.integer::<u64>()) {
+        (Some(packets @ 1..=MOST_TRIES), Some(bytes)) => bytes <= packets * SYN_BYTES,
         _ => false,
     }
 }
