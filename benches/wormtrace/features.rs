@@ -1,6 +1,5 @@
 //! Every feature through the library, HTTP and the command line, on each shape of network.
 
-use std::process::Stdio;
 use std::sync::Arc;
 
 use wormtrace::correction::Correction;
@@ -108,10 +107,10 @@ fn command_line(network: &Network, outbreak: &Outbreak, csv: &str) -> Times {
     write("reports.ndjson", &network.ndjson(&outbreak.alerts));
     let run = |(command, arguments): (&str, &str)| {
         let mut process = wormtrace(command);
-        process.args(arguments.split(' ')).current_dir(&directory).stdout(Stdio::null());
+        process.args(arguments.split(' ')).current_dir(&directory);
         process.arg(format!("--directed={}", network.topology.is_directed()));
-        let (seconds, status) = timed(|| process.status());
-        assert!(status.is_ok_and(|status| status.success()), "{process:?} failed");
+        let (seconds, output) = timed(|| process.output().expect("the binary starts"));
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         (format!("command: {command}"), seconds)
     };
     let evaluate = "network.csv --outbreaks 2 --miss-rates 0.2";

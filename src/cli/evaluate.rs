@@ -2,7 +2,7 @@
 
 mod table;
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -13,8 +13,9 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use super::Outcome;
+use super::locate::files;
 use crate::evaluation::{Evaluation, Experiment, Method, charts};
-use crate::formats::{Limits, TopologyOptions, read_topology};
+use crate::formats::{Limits, TopologyFormat, TopologyOptions};
 use crate::simulation::Scenario;
 
 const DEFAULT_REPORTS: usize = 50;
@@ -95,13 +96,12 @@ struct Document {
     evaluation: Evaluation,
 }
 
-pub fn run(args: Args) -> Outcome {
-    let at = |path: &Path, error: &dyn std::error::Error| format!("{}: {error}", path.display());
-    let file = File::open(&args.topology).map_err(|error| at(&args.topology, &error))?;
-    let loaded = read_topology(file, &args.reading, &args.limits);
-    let topology = Arc::new(loaded.map_err(|error| at(&args.topology, &error))?.topology);
+pub fn run(mut args: Args) -> Outcome {
+    args.reading.format.get_or_insert(TopologyFormat::Auto);
+    let topology = Arc::new(files::topology(&args.topology, &args.reading, &args.limits)?);
+    let at = |path: &Path, error: io::Error| format!("{}: {error}", path.display());
     if let Some(directory) = &args.output {
-        fs::create_dir_all(directory).map_err(|error| at(directory, &error))?;
+        fs::create_dir_all(directory).map_err(|error| at(directory, error))?;
     }
 
     let experiment = args.experiment(topology.host_count());
@@ -126,7 +126,7 @@ pub fn run(args: Args) -> Outcome {
     };
     let json = serde_json::to_string_pretty(&document)? + "\n";
     if let Some(directory) = &args.output {
-        document.save(directory, &json).map_err(|error| at(directory, &error))?;
+        document.save(directory, &json).map_err(|error| at(directory, error))?;
     }
     let text = if args.json { json } else { table::render(&document) };
     Ok(io::stdout().write_all(text.as_bytes())?)
