@@ -74,6 +74,11 @@ impl Limits {
         check("there are too many hosts", hosts, self.hosts.min(Self::MOST_COUNTED), "max-hosts")
     }
 
+    pub(super) fn check_aliases(&self, aliases: usize) -> Result<()> {
+        let most = self.hosts.saturating_mul(4);
+        check("there are too many aliases", aliases, most, "max-hosts times 4")
+    }
+
     pub(super) fn check_edges(&self, edges: usize) -> Result<()> {
         check("there are too many edges", edges, self.edges.min(Self::MOST_COUNTED), "max-edges")
     }

@@ -94,6 +94,21 @@ fn a_report_past_a_limit_costs_only_its_line() {
     }
 }
 
+/// Each of these would take minutes if a broken record were searched past more than a few times.
+#[test]
+fn a_stream_of_broken_records_is_read_in_one_pass() {
+    const LINES: usize = 30_000;
+    for (start, line, end) in [
+        ("host,tick\n", "a\",\"\n", "b,2"),
+        ("", "{\"a\":\n", r#"{"host":"b","tick":2}"#),
+        ("", "#\"\n", "host,tick\nb,2"),
+    ] {
+        let body = [start, &line.repeat(LINES), end].concat();
+        let (seen, _) = read_stream(body.as_bytes(), "", &Limits::default()).unwrap();
+        assert_eq!(seen.last().unwrap(), "2 b");
+    }
+}
+
 #[test]
 fn a_decompression_bomb_is_refused() {
     let bomb = [zstd("["), zstd(" ".repeat(1 << 20)).repeat(10_000)].concat();

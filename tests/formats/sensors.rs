@@ -118,6 +118,12 @@ fn zeek_notices_are_read_from_joined_files_whose_columns_move() {
 }
 
 #[test]
+fn a_zeek_row_that_lost_a_column_is_rejected() {
+    let log = "#fields\tts\tnote\tsrc\tdst\n1741119913\tA 10.0.0.1\t10.0.0.2\n";
+    assert_says(try_reports(log, "format=zeek").unwrap_err(), &["3 cells under 4 columns"]);
+}
+
+#[test]
 fn zeek_notices_in_json_have_dots_or_underscores_and_may_follow_other_logs() {
     let log = json!([
         {"ts": 1741119913, "id.orig_h": "10.0.0.8", "id.resp_h": "10.0.0.9", "conn_state": "SF"},

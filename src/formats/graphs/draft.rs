@@ -66,6 +66,7 @@ pub enum Naming {
 #[derive(Default)]
 pub struct Draft {
     nodes: Vec<Node>,
+    aliases: usize,
     /// Every id that an edge names, with its number in `edges`.
     ends: HashMap<CompactString, u32>,
     edges: Vec<(u32, u32, f64)>,
@@ -74,8 +75,9 @@ pub struct Draft {
 
 impl Draft {
     pub fn node(&mut self, node: Node, limits: &Limits) -> Result<()> {
+        self.aliases += node.aliases.len();
         self.nodes.push(node);
-        limits.check_hosts(self.nodes.len())
+        limits.check_hosts(self.nodes.len()).and(limits.check_aliases(self.aliases))
     }
 
     pub fn node_count(&self) -> usize {

@@ -27,6 +27,7 @@ pub struct Cells {
     unquoted: Vec<u8>,
     /// Only files that have quotes pay for setting this up.
     csv: Option<csv_core::Reader>,
+    unclosed_quotes: u32,
 }
 
 /// What [`Cells::split`] found.
@@ -38,7 +39,7 @@ pub struct Line {
 
 impl Cells {
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, places: Vec::new(), unquoted: Vec::new(), csv: None }
+        Self { dialect, places: Vec::new(), unquoted: Vec::new(), csv: None, unclosed_quotes: 0 }
     }
 
     /// The cells of one line, up to the last that is not empty.
@@ -115,25 +116,32 @@ impl Cells {
         }
     }
 
-    /// Advances over a row that may span lines, unless its quotes are never closed.
-    pub fn unquote_from(&mut self, window: &mut Window) -> Result<bool> {
+    /// Advances over a row that starts with a line of `line_length`, unless a quote is never closed.
+    pub fn unquote_from(&mut self, window: &mut Window, line_length: usize) -> Result<bool> {
+        /// Each costs a search as long as a record, so after these a row must end with its line.
+        const MOST_UNCLOSED: u32 = 8;
+        let longest = match self.unclosed_quotes {
+            ..MOST_UNCLOSED => window.limits.record_bytes,
+            _ => line_length,
+        };
         self.start_unquoting();
         let mut length = 0;
-        loop {
-            let (read, ended) = self.unquote(&window.pending()[length..]);
+        let ended = loop {
+            let within = window.pending().len().min(longest.saturating_add(1));
+            let (read, ended) = self.unquote(&window.pending()[length..within]);
             length += read;
-            if length.saturating_sub(1) > window.limits.record_bytes {
-                return Ok(false);
+            if ended || length > longest {
+                break ended;
             }
-            if !ended && window.fill()? {
-                continue;
+            if !window.fill()? {
+                break self.unquote(b"\n").1;
             }
-            let ended = ended || self.unquote(b"\n").1;
-            if ended {
-                window.advance(length);
-            }
-            return Ok(ended);
+        };
+        match ended {
+            true => window.advance(length),
+            false => self.unclosed_quotes = self.unclosed_quotes.saturating_add(1),
         }
+        Ok(ended)
     }
 
     /// The row that was last unquoted.

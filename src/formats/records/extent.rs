@@ -39,7 +39,7 @@ pub fn measure(window: &mut Window) -> Result<Extent> {
     }
 }
 
-/// Advances past a value that is too long or too deep to keep.
+/// Advances past a value that is broken, or too long or too deep to keep.
 pub fn discard(window: &mut Window) -> Result<()> {
     let (mut scan, mut skipped) = (Scan::default(), 0);
     loop {

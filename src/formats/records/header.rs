@@ -6,6 +6,8 @@ use crate::formats::window::Window;
 
 /// How many lines that are not comments may stand above a header.
 const MOST_TITLE_LINES: usize = 30;
+/// Comments past these are only searched for Zeek's `#fields`.
+const MOST_COMMENTS: usize = 100;
 const DIALECTS: [Dialect; 5] = [
     Dialect::Delimited(b','),
     Dialect::Delimited(b';'),
@@ -73,6 +75,13 @@ pub(super) fn find(window: &mut Window, is_header: &dyn Fn(&[String]) -> bool) -
         if let Err(error) = window.limits.check_record(end - start) {
             window.advance(start);
             return Err(error.at(window.line()));
+        }
+        let line = window.text(start..end);
+        if preamble.comments.len() == MOST_COMMENTS
+            && is_comment(line)
+            && zeek_columns(line).is_none()
+        {
+            continue;
         }
         if let Some((dialect, columns)) = header(window, start..end, is_header)? {
             window.advance(end);

@@ -15,18 +15,21 @@ pub struct JsonRecords {
     in_array: bool,
     /// Whether the records end with their array, which is part of a larger document.
     is_member: bool,
+    /// Set once a broken record has run on into later lines. Parsing first could then read those
+    /// lines again and again.
+    measures_first: bool,
 }
 
 impl JsonRecords {
     /// The records from here to the end of the input.
     pub fn stream() -> Self {
-        Self { in_array: false, is_member: false }
+        Self { in_array: false, is_member: false, measures_first: false }
     }
 
     /// The records of the array that starts `window`.
     pub fn array(window: &mut Window) -> Self {
         window.advance(1);
-        Self { in_array: true, is_member: true }
+        Self { in_array: true, is_member: true, measures_first: false }
     }
 
     pub(super) fn is_in_array(&self) -> bool {
@@ -78,9 +81,10 @@ impl JsonRecords {
             return Ok(Some(Err(ReadError::malformed(NOT_AN_OBJECT).at(line))));
         }
         // Nearly every record is sound and has arrived whole, so it is parsed before it is measured.
-        let length = match project(window.pending_text(), fields) {
-            Ok(length) if is_surely_within_limits(length, window) => length,
-            _ => match Self::measure_and_parse(window, fields).map_err(|error| error.at(line))? {
+        let parsed = (!self.measures_first).then(|| project(window.pending_text(), fields));
+        let length = match parsed {
+            Some(Ok(length)) if is_surely_within_limits(length, window) => length,
+            _ => match self.measure_and_parse(window, fields).map_err(|error| error.at(line))? {
                 Ok(length) => length,
                 Err(error) => return Ok(Some(Err(error.at(line)))),
             },
@@ -106,18 +110,21 @@ impl JsonRecords {
     }
 
     /// Returns the length of a sound record, or advances past a broken one.
-    fn measure_and_parse(window: &mut Window, fields: &mut Fields) -> Result<Result<usize>> {
+    fn measure_and_parse(
+        &mut self,
+        window: &mut Window,
+        fields: &mut Fields,
+    ) -> Result<Result<usize>> {
         let extent = measure(window)?;
-        if let Err(error) = within_limits(&extent, window) {
-            match extent.next_record {
-                Some(next_record) => window.advance(next_record),
-                None => discard(window)?,
+        let parsed = within_limits(&extent, window)
+            .and_then(|()| project(window.text(0..extent.length), fields).map_err(syntax_error));
+        match (&parsed, extent.next_record) {
+            (Ok(_), _) => {}
+            (Err(_), None) => discard(window)?,
+            (Err(_), Some(next_record)) => {
+                window.advance(next_record);
+                self.measures_first = true;
             }
-            return Ok(Err(error));
-        }
-        let parsed = project(window.text(0..extent.length), fields).map_err(syntax_error);
-        if parsed.is_err() {
-            window.advance(extent.next_record.unwrap_or(extent.length));
         }
         Ok(parsed)
     }

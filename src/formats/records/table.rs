@@ -1,6 +1,6 @@
 //! The rows of a table as records: CSV and its kin, Zeek's logs, and columns set off by spaces.
 
-use super::cells::Cells;
+use super::cells::{Cells, Dialect};
 use super::fields::Candidates;
 use super::header::{Layout, is_comment, zeek_columns};
 use super::value::{Syntax, is_absent};
@@ -110,7 +110,7 @@ impl Table {
             window.advance_within_line(length);
             return Ok(Row::Plain { length });
         }
-        if self.cells.unquote_from(window)? {
+        if self.cells.unquote_from(window, length)? {
             return Ok(Row::Unquoted);
         }
         window.skip_line()?;
@@ -121,18 +121,22 @@ impl Table {
     fn holds_data(&self, row: &str) -> Result<bool> {
         let (cells, columns) = (self.cells.len(), self.layout.columns.len());
         let is_filled = |column| !self.cells.get(row, column).is_empty();
-        if !self.is_numbered && (columns..cells).any(is_filled) {
-            return Err(ReadError::malformed(format!(
-                "the row has {cells} cells under {columns} columns; quote a cell that holds the \
-                 separator"
-            )));
+        // Programs write every column, so a row that lacks one has the rest out of place.
+        let is_short = cells < columns && !matches!(self.layout.dialect, Dialect::Delimited(_));
+        if !(0..cells).any(is_filled) {
+            return Ok(false);
+        }
+        if !self.is_numbered && (is_short || (columns..cells).any(is_filled)) {
+            let advice = if is_short { "" } else { "; quote a cell that holds the separator" };
+            let message = format!("the row has {cells} cells under {columns} columns{advice}");
+            return Err(ReadError::malformed(message));
         }
         // Files that were joined repeat their header, and its byte order mark.
         let repeats = |(cell, name): (&str, &String)| {
             cell.ends_with(name) && cell.trim_start_matches('\u{feff}').trim_matches('"') == name
         };
         let is_header = || cells > 1 && self.cells.iter(row).zip(&self.layout.columns).all(repeats);
-        Ok((0..cells).any(is_filled) && (self.is_numbered || !is_header()))
+        Ok(self.is_numbered || !is_header())
     }
 }
 
