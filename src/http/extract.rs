@@ -25,7 +25,7 @@ pub struct Path<T>(pub T);
 #[into_params(parameter_in = Path)]
 pub struct TopologyPath {
     /// The topology's name.
-    #[param(value_type = String, example = "office")]
+    #[param(value_type = String, example = "office", pattern = "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
     pub name: Name,
 }
 
@@ -35,6 +35,7 @@ pub struct IncidentQuery {
     /// The incident. Its first write creates it.
     #[serde(default = "default_incident")]
     #[param(value_type = String, default = "default", required = false)]
+    #[param(pattern = "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
     incident: Name,
 }
 

@@ -17,11 +17,8 @@ use crate::service::Incident;
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
 pub struct IncidentPath {
-    /// The topology's name.
-    #[param(value_type = String, example = "office")]
-    name: Name,
     /// The incident's name.
-    #[param(value_type = String, example = "drill")]
+    #[param(value_type = String, example = "drill", pattern = "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
     incident: Name,
 }
 
@@ -67,12 +64,13 @@ pub async fn list(
 /// Delete an incident, with its model and its reports
 #[utoipa::path(
     delete, path = "/v1/topologies/{name}/incidents/{incident}", tag = "evidence",
-    operation_id = "delete_incident", params(IncidentPath),
+    operation_id = "delete_incident", params(TopologyPath, IncidentPath),
     responses((status = NO_CONTENT, description = "Deleted"))
 )]
 pub async fn delete(
     State(app): State<Arc<App>>,
-    Path(IncidentPath { name, incident }): Path<IncidentPath>,
+    Path(TopologyPath { name }): Path<TopologyPath>,
+    Path(IncidentPath { incident }): Path<IncidentPath>,
 ) -> Result<StatusCode, Problem> {
     let writer = app.service.writer(&name)?;
     writer.submit(move |draft| draft.delete_incident(&incident))?.committed().await?;

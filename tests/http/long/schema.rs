@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use crate::server::Server;
 
-/// Aims most cases at a topology that has reports, and keeps that one from being replaced.
+/// Aims the questions at a topology that has reports.
 const CONFIG: &str = r#"
 [[operations]]
 include-operation-id-regex = "^(get|list|export|post)_|model"
@@ -22,18 +22,21 @@ const CHECKS: &str = "not_a_server_error,status_code_conformance,content_type_co
 #[test]
 #[ignore = "needs schemathesis"]
 fn schemathesis_finds_no_server_error_and_no_mismatch_with_the_spec() {
-    let server = Server::with(&[("WORMTRACE_TOKEN", "secret")]);
-    let admin = server.with_token("secret");
+    let server = Server::with(&[("WORMTRACE_TOKEN", "admin"), ("WORMTRACE_READ_TOKEN", "reader")]);
+    let admin = server.with_token("admin");
     admin.add_line("net");
     admin.post("net/detections", json!([{"host": "b", "tick": 1}, {"host": "d", "tick": 4}])).ok();
     let folder = TempDir::new().unwrap();
     std::fs::write(folder.path().join("schemathesis.toml"), CONFIG).unwrap();
-    let status = Command::new("schemathesis")
-        .current_dir(&folder)
-        .args(["run", &server.url("/openapi.json"), "--header", "Authorization: Bearer secret"])
-        .args(["--checks", CHECKS, "--max-examples", "100", "--seed", "1"])
-        // An event stream never ends, so there is no whole answer to check.
-        .args(["--exclude-operation-id", "get_events"])
-        .status();
-    assert!(status.unwrap().success());
+    // The admin soon deletes that topology, so the reader goes first.
+    for token in ["reader", "admin"] {
+        let status = Command::new("schemathesis")
+            .current_dir(&folder)
+            .args(["run", &server.url("/openapi.json"), "--checks", CHECKS, "--seed", "1"])
+            .args(["--header", &format!("Authorization: Bearer {token}"), "--max-examples", "100"])
+            // An event stream never ends, so there is no whole answer to check.
+            .args(["--exclude-operation-id", "get_events"])
+            .status();
+        assert!(status.unwrap().success());
+    }
 }
