@@ -17,6 +17,7 @@ mod priors;
 mod problem;
 mod sampler;
 mod screen;
+mod signs;
 mod sources;
 mod upstream;
 
@@ -26,6 +27,7 @@ pub use answer::{
 };
 
 use self::horizon::Horizon;
+use self::problem::site::Site;
 use self::problem::{Goal, Problem};
 use self::sampler::Outcome;
 use self::screen::Screened;
@@ -81,7 +83,7 @@ impl Question<'_> {
 
     fn answer<T>(
         self,
-        goal: Goal,
+        mut goal: Goal,
         read: impl FnOnce(&Problem, &Outcome, Basis) -> T,
     ) -> Result<Option<T>, Cancelled> {
         let effort = self.effort.clamp(1, MAX_EFFORT);
@@ -91,10 +93,25 @@ impl Question<'_> {
         loop {
             let horizon = match goal {
                 Goal::Outbreak => Horizon::present(&evidence),
-                Goal::Sources | Goal::Checks => Horizon::early(self.topology, &evidence, effort),
+                _ => Horizon::early(self.topology, &evidence, effort),
             };
             let problem = Problem::new(self.topology, &evidence, horizon.tick, goal, effort);
             let outcome = sampler::run(&problem, effort, self.cancel)?;
+            if goal == Goal::Sources
+                && problem.left_out() > dial("LEFT", 0.3)
+                && !sources::are_clear(&outcome)
+            {
+                goal = Goal::HiddenSources;
+                continue;
+            }
+            if dial("DBG", 0.0) > 0.0 {
+                eprintln!(
+                    "left {:.2} n {} T {}",
+                    problem.left_out(),
+                    problem.sites.len(),
+                    problem.slots()
+                );
+            }
             if let Some(hosts) = misfits(&problem, &outcome) {
                 let (model, fields) = relaxed(&evidence);
                 if !fields.is_empty() {
@@ -104,7 +121,7 @@ impl Question<'_> {
                 }
             }
             let mut basis = basis::basis(&problem, &outcome);
-            let unsearched = horizon.unsearched_after;
+            let unsearched = horizon.unsearched_after.map(|tick| evidence.scale.end(tick));
             basis.notes.extend(unsearched.map(|after| Note::LaterEntriesUnsearched { after }));
             return Ok(Some(read(&problem, &outcome, basis)));
         }
@@ -119,15 +136,19 @@ fn misfits(problem: &Problem, outcome: &Outcome) -> Option<Vec<HostId>> {
         let most = tally.sites.iter().map(|site| site.excess).fold(1.0, f64::max);
         return Some(basis::probable(problem, |site| 2.0 * tally.sites[site].excess / most));
     }
-    let denied = basis::probable(problem, |index| {
-        let (site, tally) = (&problem.sites[index], &tally.sites[index]);
-        let first = site.alarms.sightings.first().filter(|first| first.doubts == 0);
-        let seen = |slot| problem.window.watch_from.is_none_or(|from| from <= slot);
-        let trusted = problem.model.false_alarm_rate == Some(0.0);
-        match first {
-            Some(first) if seen(first.slot) => f64::from(trusted) * (1.0 - tally.first_true[0]),
-            _ => f64::from(trusted && site.alarms.any()),
-        }
+    let trusted = problem.model.false_alarm_rate == Some(0.0);
+    let seen_from = problem.model.watch_from.iter().chain(&problem.model.not_before);
+    let seen_from = seen_from.map(|when| problem.evidence.tick(when.moment())).max();
+    let too_early =
+        |site: &Site| site.alarms.first.zip(seen_from).is_some_and(|(first, from)| first < from);
+    // A few alerts from before the sensors could see are false alarms; most of them cannot be.
+    let reported = problem.sites.iter().filter(|site| site.alarms.any());
+    let mostly_early =
+        2 * reported.clone().filter(|site| too_early(site)).count() > reported.count();
+    let denied = basis::probable(problem, |index| match &problem.sites[index] {
+        site if too_early(site) => f64::from(trusted || mostly_early),
+        site if trusted && site.alarms.any() => 1.0 - tally.sites[index].first_true[0],
+        _ => 0.0,
     });
     (!denied.is_empty()).then_some(denied)
 }
@@ -145,5 +166,19 @@ fn relaxed(evidence: &Screened) -> (Model, Vec<&'static str>) {
         ("watch_from", model.watch_from.take_if(too_late).is_some()),
         ("not_before", model.not_before.take_if(too_late).is_some()),
     ];
-    (model, dropped.into_iter().filter_map(|(field, gone)| gone.then_some(field)).collect())
+    let fields: Vec<_> =
+        dropped.into_iter().filter_map(|(field, gone)| gone.then_some(field)).collect();
+    if !fields.is_empty() {
+        return (model, fields);
+    }
+    // Nothing forbade the reports outright, so some rate is too far from them to compute with.
+    let rates = [
+        ("spread_rate", &mut model.spread_rate),
+        ("detection_delay", &mut model.detection_delay),
+        ("false_negative_rate", &mut model.false_negative_rate),
+        ("false_alarm_rate", &mut model.false_alarm_rate),
+        ("missing_edge_rate", &mut model.missing_edge_rate),
+    ];
+    let fields = rates.into_iter().filter_map(|(field, rate)| rate.take().map(|_| field)).collect();
+    (model, fields)
 }

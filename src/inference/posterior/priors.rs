@@ -8,6 +8,9 @@ pub struct LogLogistic {
     pub width: f32,
 }
 
+/// The next two priors suit an outbreak whose first so many reports come within so many ticks. For
+/// a slower one they are stretched to match, so that the length of a tick does not matter.
+pub const USUAL_OPENING: (usize, f32) = (12, 6.0);
 pub const SPREAD_RATE: LogLogistic = LogLogistic { median: 0.3, width: 1.5 };
 pub const DETECTION_DELAY: LogLogistic = LogLogistic { median: 2.0, width: 1.2 };
 /// Of the odds of a miss, so that the median miss rate is a quarter.
@@ -15,7 +18,7 @@ pub const MISS_ODDS: LogLogistic = LogLogistic { median: 1.0 / 3.0, width: 0.5 }
 /// Of the number of false alarms to expect in the whole incident.
 pub const FALSE_ALARMS: LogLogistic = LogLogistic { median: 0.3, width: 1.0 };
 /// Of the missing-edge rate over the spread rate, so that it suits slow worms and fast ones.
-pub const MISSING_EDGES: LogLogistic = LogLogistic { median: 0.001, width: 1.5 };
+pub const MISSING_EDGES: LogLogistic = LogLogistic { median: 0.003, width: 1.5 };
 
 /// The chance that the sensors saw the worm from its start.
 pub const ALWAYS_WATCHED: f32 = 0.7;
@@ -26,8 +29,13 @@ pub const SURGE_CHANCE: f32 = 0.02;
 pub const SURGE_RANGE: f32 = 7.0;
 
 pub const MAX_SOURCES: u32 = 8;
-/// Each further entry point is this much less likely than one fewer.
-pub const FURTHER_SOURCE: f64 = 0.2;
+
+/// The weight of one more entry point, which makes `count` of them. A second and a third are each
+/// a fifth as likely as one fewer, and from there the prior falls faster.
+pub fn further_entry(count: usize) -> f64 {
+    0.2 * count.min(3) as f64
+}
+
 /// The time unseen, in ticks, has a median of the reports' span or this, whichever is longer.
 pub const LEAST_UNSEEN: f64 = 16.0;
 

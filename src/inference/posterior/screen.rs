@@ -60,6 +60,11 @@ impl<'a> Screened<'a> {
         self.scale.tick(moment)
     }
 
+    /// Whether the model has every report follow from one source.
+    pub fn has_one_cluster(&self) -> bool {
+        self.model.false_alarm_rate == Some(0.0) && self.model.max_sources == Some(1)
+    }
+
     /// The believed alerts, earliest first.
     pub fn alerts(&self) -> impl Iterator<Item = &'a Alert> {
         let early = |alert: &&Alert| alert.at < *self.believed.start();

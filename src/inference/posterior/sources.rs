@@ -2,14 +2,18 @@
 
 use super::answer::{Basis, CREDIBLE_LEVEL, Candidate, Sources};
 use super::basis::moment;
-use super::problem::Problem;
+use super::problem::{Goal, Problem};
 use super::sampler::Outcome;
+use super::sampler::tally::SiteTally;
 
+/// A source more likely than this is clear.
+const CLEAR: f64 = 0.7;
 /// A host less likely than this is no candidate.
 const LEAST_PROBABILITY: f64 = 1e-7;
 
 pub fn read(problem: &Problem, outcome: &Outcome, basis: Basis) -> Sources {
-    let trace = outcome.upstream.trace(outcome.tally.sites.iter().map(|site| &site.entered[..]));
+    let entered = widened(problem, outcome);
+    let trace = outcome.upstream.trace(entered.iter().map(Vec::as_slice));
     let mut candidates: Vec<Candidate> = (trace.sources.iter())
         .map(|(host, slots)| (*host, slots, slots.iter().sum::<f64>().min(1.0)))
         .filter(|candidate| candidate.2 >= LEAST_PROBABILITY)
@@ -21,9 +25,6 @@ pub fn read(problem: &Problem, outcome: &Outcome, basis: Basis) -> Sources {
         .collect();
     candidates
         .sort_unstable_by(|a, b| b.probability.total_cmp(&a.probability).then(a.host.cmp(&b.host)));
-    if !outcome.agreement.agreed {
-        flatten(&mut candidates, outcome.agreement.error);
-    }
 
     let mut left = CREDIBLE_LEVEL * mass(&candidates);
     let needed = candidates.iter().take_while(|candidate| {
@@ -41,18 +42,38 @@ pub fn read(problem: &Problem, outcome: &Outcome, basis: Basis) -> Sources {
     }
 }
 
+/// Whether one site is probably the source itself, so that a closer look would change little.
+pub fn are_clear(outcome: &Outcome) -> bool {
+    let sites = outcome.tally.sites.iter().enumerate();
+    let own = |(site, tally): (usize, &SiteTally)| outcome.upstream.own_share(site, &tally.entered);
+    outcome.agreement.agreed && sites.map(own).any(|probability| probability > CLEAR)
+}
+
 fn mass(candidates: &[Candidate]) -> f64 {
     candidates.iter().map(|candidate| candidate.probability).sum()
 }
 
-/// Chains that disagree have each seen only part of the answer, and none knows its part's true
-/// share. A power below 1 keeps the order, and moves probability to the less likely hosts.
-fn flatten(candidates: &mut [Candidate], error: f64) {
-    let before = mass(candidates);
-    let power = 1.0 / (1.0 + super::dial("FLAT", 3.0) * error.min(0.2));
-    candidates
-        .iter_mut()
-        .for_each(|candidate| candidate.probability = candidate.probability.powf(power));
-    let factor = before / mass(candidates);
-    candidates.iter_mut().for_each(|candidate| candidate.probability *= factor);
+/// Each site's probability of being entered, by slot. Chains that disagree have each seen only part
+/// of the answer, and none knows its part's true share. A power below 1 keeps the order of the
+/// sites, and moves probability to the less likely ones.
+fn widened(problem: &Problem, outcome: &Outcome) -> Vec<Vec<f64>> {
+    let mut entered: Vec<Vec<f64>> =
+        outcome.tally.sites.iter().map(|site| site.entered.clone()).collect();
+    let disagreement =
+        if outcome.agreement.agreed { 0.0 } else { outcome.agreement.error.min(0.12) };
+    let left_out = if problem.goal == Goal::HiddenSources { problem.left_out() } else { 0.0 };
+    let power =
+        1.0 / (1.0 + super::dial("FLAT", 8.0) * disagreement + super::dial("FL", 1.0) * left_out);
+    if power < 1.0 {
+        let totals: Vec<f64> = entered.iter().map(|slots| slots.iter().sum()).collect();
+        let widened = totals.iter().map(|total| total.powf(power));
+        let scale = totals.iter().sum::<f64>() / widened.clone().sum::<f64>();
+        for ((slots, total), widened) in entered.iter_mut().zip(&totals).zip(widened) {
+            slots
+                .iter_mut()
+                .filter(|share| **share > 0.0)
+                .for_each(|share| *share *= scale * widened / total);
+        }
+    }
+    entered
 }

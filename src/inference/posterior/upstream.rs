@@ -15,9 +15,9 @@ use crate::topology::HostId;
 /// How many silent hosts in a row are followed.
 const DEPTH: usize = 5;
 /// How many edges are followed beyond the region's own.
-const FURTHER_EDGES: usize = 20_000;
-/// A host is followed further only with this rough share of the weight of the site that it leads to.
-const LEAST_FLOW: f32 = 0.004;
+const FURTHER_EDGES: usize = 300_000;
+/// A host is followed further only with this rough chance that the worm came by it.
+const LEAST_FLOW: f32 = 2e-5;
 /// Hazards are rounded to this many bits of mantissa, so that edges can share their tables.
 const HAZARD_BITS: u32 = 3;
 
@@ -75,7 +75,8 @@ pub struct Trace {
 }
 
 impl Upstream {
-    pub fn new(problem: &Problem, typical: &Typical) -> Self {
+    /// The search goes furthest from the sites with the highest rough chance of being `entered`.
+    pub fn new(problem: &Problem, typical: &Typical, entered: &[f32]) -> Self {
         let mut upstream = Self {
             entries: Vec::new(),
             hosts: problem.sites.iter().map(|site| site.host).collect(),
@@ -86,7 +87,7 @@ impl Upstream {
             relay: Vec::new(),
             infected: Vec::new(),
         };
-        upstream.explore(problem, typical);
+        upstream.explore(problem, typical, entered);
         upstream.weigh_nodes(problem, typical);
         upstream.flow_down(problem.sites.len());
         let sites = upstream.infected.chunks(upstream.slots).take(problem.sites.len());
@@ -94,28 +95,32 @@ impl Upstream {
         upstream
     }
 
-    fn explore(&mut self, problem: &Problem, typical: &Typical) {
+    fn explore(&mut self, problem: &Problem, typical: &Typical, entered: &[f32]) {
         let topology = problem.topology;
         let sites = self.hosts.len();
         let mut nodes: HashMap<HostId, usize> = self.hosts.iter().copied().zip(0..).collect();
         let mut kinds: HashMap<u32, usize> = HashMap::new();
-        let mut flows = vec![1.0_f32; sites];
+        let mut flows = entered.to_vec();
         // Each node's turn to be followed; an edge counts only from a later turn to an earlier.
         let mut followed = vec![true; sites];
         let mut level: Vec<usize> = (0..sites).collect();
-        let mut edges_left = FURTHER_EDGES;
+        let mut edges_left = super::dial("FE", FURTHER_EDGES as f64) as usize;
+        let least_flow = super::dial("LF", LEAST_FLOW as f64) as f32;
         let exposure = 4.0 * typical.pace[self.slots - 1];
+        let mut shares = Vec::new();
         for depth in 0..DEPTH {
             let known = self.hosts.len();
             for to in level {
                 let infectors = topology.infectors(self.hosts[to]);
                 if depth > 0 {
                     match edges_left.checked_sub(infectors.len()) {
-                        Some(left) if flows[to] >= LEAST_FLOW => edges_left = left,
+                        Some(left) if flows[to] >= least_flow => edges_left = left,
                         _ => continue,
                     }
                 }
                 followed[to] = true;
+                let first_edge = self.edges.len();
+                let mut total = 1.0;
                 for (host, probability) in infectors.iter().filter(|link| link.1 > 0.0) {
                     let from = *nodes.entry(host).or_insert_with(|| {
                         self.hosts.push(host);
@@ -133,7 +138,12 @@ impl Upstream {
                     });
                     self.edges.push(Edge { from, to, kind });
                     let rivals = 1.0 + onward_edges(topology, host) as f32 / 2.0;
-                    flows[from] += flows[to] * (exposure * hazard).min(1.0) / 2.0 / rivals;
+                    let share = (exposure * hazard).min(1.0) / 2.0 / rivals;
+                    shares.push(share);
+                    total += share;
+                }
+                for (edge, share) in self.edges[first_edge..].iter().zip(shares.drain(..)) {
+                    flows[edge.from] += flows[to] * share / total;
                 }
             }
             // Busier hosts go first, so that a leaf stays upstream of the host that it hangs from.
@@ -202,6 +212,13 @@ impl Upstream {
                 waiting = flushed(waiting - carried + from[slot]);
             }
         }
+    }
+
+    /// The part of a site's probability of being `entered`, by slot, in which it is the source.
+    pub fn own_share(&self, site: usize, entered: &[f64]) -> f64 {
+        let weights = self.own.iter().zip(&self.infected).skip(site * self.slots);
+        let entered = entered.iter().zip(weights).filter(|(entered, _)| **entered > 0.0);
+        entered.map(|(entered, (own, all))| entered * f64::from(own / all)).sum()
     }
 
     /// Shares out each site's probability of being `entered`, by slot, among the true sources.

@@ -3,7 +3,12 @@
 //! The sampler's cost follows the number of slots, so a week of minutes costs no more than an hour.
 //! The worm crosses at most one edge per slot.
 
+use std::ops::RangeInclusive;
+
 use crate::evidence::Tick;
+
+/// Slots widen in proportion to the distance from a mark, and faster beyond this many usual gaps.
+const FAR_GAPS: f64 = 24.0;
 
 /// A slot's place in its grid. The number of slots stands for "not by the horizon".
 pub type Slot = usize;
@@ -15,31 +20,33 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Covers `first..=last` with about `slots` slots. They are finest at and just before each of
-    /// the ascending `marks`, and one starts at `cut`.
-    pub fn new(first: Tick, last: Tick, marks: &[Tick], cut: Option<Tick>, slots: usize) -> Self {
+    /// Covers `ticks` with about `slots` slots. They are finest at and just before each of the
+    /// ascending `marks`, which are usually `gap` apart, and one starts at each of `cuts`.
+    pub fn new(
+        ticks: RangeInclusive<Tick>,
+        marks: &[Tick],
+        cuts: &[Tick],
+        gap: f32,
+        slots: usize,
+    ) -> Self {
+        let (first, last) = ticks.into_inner();
         let mut ends: Vec<Tick> =
             marks.iter().copied().filter(|mark| (first..last).contains(mark)).collect();
         ends.dedup();
-        if ends.len() > slots / 2 && last - first >= slots as Tick {
-            ends = (0..slots / 2).map(|kept| ends[kept * ends.len() / (slots / 2)]).collect();
+        let most_ends = if last - first < slots as Tick { slots } else { slots / 2 };
+        if ends.len() > most_ends {
+            ends = (0..most_ends).map(|kept| ends[kept * ends.len() / most_ends]).collect();
         }
-        ends.extend(cut.map(|cut| cut - 1).filter(|end| (first..last).contains(end)));
         ends.push(last);
-        ends.sort_unstable();
-        ends.dedup();
 
-        // Reports that are far apart need no slots of a single tick between them.
-        let mut gaps: Vec<Tick> = ends.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        gaps.sort_unstable();
-        let usual_gap = gaps.get(gaps.len() / 3).map_or(1.0, |&gap| gap as f64);
-        let mut coarseness = 0.02;
-        loop {
-            if let Some(bounds) = lay_out(first, &ends, usual_gap, coarseness, slots + 2) {
-                return Self { bounds };
-            }
-            coarseness *= 1.2;
-        }
+        let mut coarseness = std::iter::successors(Some(0.01), |finer| Some(finer * 1.2));
+        let laid_out =
+            coarseness.find_map(|coarseness| lay_out(first, &ends, gap.into(), coarseness, slots));
+        let mut bounds = laid_out.expect("one slot for each end fits");
+        bounds.extend(cuts.iter().filter(|cut| (first..=last).contains(cut)));
+        bounds.sort_unstable();
+        bounds.dedup();
+        Self { bounds }
     }
 
     pub fn len(&self) -> usize {
@@ -103,11 +110,13 @@ fn lay_out(
                 return None;
             }
             bounds.push(next);
-            let width = coarseness * (usual_gap + (end + 1 - next) as f64);
+            let gaps = (end + 1 - next) as f64 / usual_gap;
+            let width = coarseness
+                * usual_gap
+                * (crate::inference::posterior::dial("G0", 2.0) + gaps + gaps * gaps / FAR_GAPS);
             next = next.saturating_sub((width as Tick).max(1));
         }
     }
     bounds.push(first);
-    bounds.reverse();
     Some(bounds)
 }

@@ -5,6 +5,7 @@ pub mod grid;
 pub mod outskirts;
 mod region;
 pub mod site;
+mod ties;
 mod window;
 
 use foldhash::{HashMap, HashMapExt};
@@ -16,6 +17,7 @@ use self::site::{Alarms, Channel, Examined, Neighbour, Site};
 pub use self::window::Window;
 use super::priors;
 use super::screen::Screened;
+use super::signs;
 use crate::evidence::{Alert, Model, Tick};
 use crate::topology::{HostId, Topology};
 
@@ -28,6 +30,8 @@ const SMALL_NETWORK: usize = 24;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Goal {
     Sources,
+    /// The sources, with a larger region, for a dense network on which they are not clear.
+    HiddenSources,
     /// The sources, keeping the draws themselves.
     Checks,
     Outbreak,
@@ -63,13 +67,7 @@ impl<'a> Problem<'a> {
         let model = &evidence.model;
         let in_time = |at| evidence.tick(at) <= horizon;
         let alerts: Vec<&Alert> = evidence.alerts().take_while(|a| in_time(a.at)).collect();
-        let mut signs: Vec<(Tick, HostId)> = (alerts.iter().map(|alert| (alert.at, alert.host)))
-            .chain(evidence.found_infected().into_iter().filter(|found| in_time(found.0)))
-            .map(|(at, host)| (evidence.tick(at), host))
-            .collect();
-        signs.sort_unstable();
-        let mut seen = foldhash::HashSet::default();
-        signs.retain(|sign| seen.insert(sign.1));
+        let signs = signs::gather(topology, evidence, horizon, usize::MAX);
 
         let window = Window::new(evidence, model, &signs, horizon, goal, effort);
         let guess = |region: &Region| guess_spread(topology, region, signs.len(), window.usual_age);
@@ -77,8 +75,14 @@ impl<'a> Problem<'a> {
             Region::whole(topology)
         } else {
             let targets = alerts.iter().filter_map(|alert| Some((alert.target?, 0.3)));
-            let anchors: Vec<_> = signs.iter().map(|sign| (sign.1, 1.0)).chain(targets).collect();
-            let spread = model.spread_rate.map_or(0.3 / window.usual_gap, |rate| rate as f32);
+            let anchors: Vec<_> = signs
+                .iter()
+                .map(|sign| (sign.host, if sign.borne_out { 1.0 } else { 0.2 }))
+                .chain(targets)
+                .collect();
+            let spread = model
+                .spread_rate
+                .map_or(priors::SPREAD_RATE.median / window.slowness, |rate| rate as f32);
             let exposure = spread * window.usual_age;
             Region::grow(topology, &anchors, &reach(model, goal, signs.len(), exposure, effort))
         };
@@ -121,6 +125,11 @@ impl<'a> Problem<'a> {
 
     pub fn place(&self, host: HostId) -> Option<usize> {
         self.region.place(host)
+    }
+
+    /// The share of the likely go-betweens that the region had no room for.
+    pub fn left_out(&self) -> f64 {
+        self.region.left_out.into()
     }
 
     pub fn is_whole_network(&self) -> bool {
@@ -239,17 +248,24 @@ fn merged(a: Channel, b: Channel) -> Channel {
 fn reach(model: &Model, goal: Goal, signs: usize, exposure: f32, effort: u32) -> Reach {
     use super::dial;
     let must_connect = model.false_alarm_rate == Some(0.0) && model.missing_edge_rate == Some(0.0);
+    let delay = model.detection_delay.unwrap_or(2.0)
+        * f64::from(model.spread_rate.map_or(1.0, |rate| rate.min(1.0) as f32)).max(0.3);
+    let seen = (1.0 - model.false_negative_rate.unwrap_or(0.25)) * 2.0 / (2.0 + delay);
+    let per_sign = (1.0 / seen).min(8.0);
     let (base, per_sign, bystanders) = match goal {
-        Goal::Outbreak => (200, 3, 0.3),
-        Goal::Sources | Goal::Checks => {
-            (dial("BASE", 40.0) as usize, dial("PER", 1.0) as usize, dial("BY", 0.0) as f32)
-        }
+        Goal::Outbreak => (200.0, per_sign.max(3.0), 0.3),
+        Goal::Sources | Goal::Checks => (dial("BASE", 12.0), dial("PER", 1.0) * per_sign, 0.0),
+        Goal::HiddenSources => (dial("HBASE", 150.0), dial("HPER", 1.5) * per_sign, 0.0),
     };
     Reach {
-        hosts: base * effort.isqrt() as usize + per_sign * signs,
-        least_score: dial("SCORE", 0.02) as f32 / effort as f32,
+        hosts: ((base + per_sign * signs as f64) * f64::from(effort).sqrt()) as usize,
+        least_score: (dial("SCORE", 0.04)
+            / per_sign
+            / if goal == Goal::HiddenSources { 5.0 } else { 1.0 }) as f32
+            / effort as f32,
         bystanders,
         exposure,
+
         bridge: if must_connect { 8 } else { 1 },
     }
 }

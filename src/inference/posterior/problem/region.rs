@@ -1,21 +1,16 @@
 //! Picks the hosts that the sampler follows one by one: those in the evidence, and the silent ones
 //! most likely to lie between them. All others are summed out, in `outskirts` and `upstream`.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 use petgraph::unionfind::UnionFind;
 
-use super::hazard;
+use super::ties::go_betweens;
 use crate::topology::{HostId, Topology};
 
-/// How much of a host's weight a silent neighbour inherits, at most.
-const SILENCE: f32 = 0.7;
-/// The worth of being upstream of one member only, against lying between two.
-const LONE_TIE: f32 = 0.25;
+/// A rough chance that a host on a bridge between two parts is infected.
+const BRIDGE_WEIGHT: f32 = 0.3;
 /// How many edges the search for a path between separate parts may follow.
-const SEARCH_EDGES: usize = 30_000;
+const SEARCH_EDGES: usize = 300_000;
 
 /// How far the region reaches beyond the hosts in the evidence.
 pub struct Reach {
@@ -37,25 +32,9 @@ pub struct Region {
     pub hosts: Vec<HostId>,
     /// A rough chance that each is infected.
     pub weights: Vec<f32>,
+    /// The share of the anchors' likely infectors that are not in the region.
+    pub left_out: f32,
     places: HashMap<HostId, u32>,
-}
-
-/// A silent host's ties to the members so far.
-#[derive(Clone, Copy, Default)]
-struct Ties {
-    /// The chance that members infect it, summed.
-    heat: f32,
-    /// Its share of the members' possible infectors, summed.
-    pull: f32,
-    /// The part of `heat * pull` and `pull * pull` that goes out to a member and straight back.
-    echo: f32,
-}
-
-impl Ties {
-    fn score(self, reach: &Reach) -> f32 {
-        let between = ((self.heat + self.pull) * self.pull - self.echo).max(0.0);
-        between + LONE_TIE * self.pull + reach.bystanders * self.heat.min(1.0)
-    }
 }
 
 impl Region {
@@ -70,7 +49,9 @@ impl Region {
         let mut region = Self::default();
         anchors.iter().for_each(|&(host, weight)| _ = region.add(host, weight));
         let anchored = region.len();
-        region.add_best_tied(topology, reach);
+        let (found, left_out) = go_betweens(topology, anchors, reach);
+        region.left_out = left_out;
+        found.into_iter().for_each(|(host, weight)| _ = region.add(host, weight));
         region.bridge_parts(topology, anchored, reach.bridge);
         region
     }
@@ -91,61 +72,6 @@ impl Region {
             self.weights.push(weight);
         }
         is_new
-    }
-
-    fn add_best_tied(&mut self, topology: &Topology, reach: &Reach) {
-        let most = self.len() + reach.hosts;
-        let mut ties: HashMap<HostId, Ties> = HashMap::with_capacity(8 * self.len());
-        // Positive floats are ordered as their bits are.
-        let mut queue: BinaryHeap<(u32, Reverse<HostId>)> = BinaryHeap::new();
-        let mut spread = 0;
-        while self.len() < most {
-            for member in spread..self.len() {
-                self.offer_ties(topology, member, reach, |host, heat, pull| {
-                    let tie = ties.entry(host).or_default();
-                    tie.heat += heat;
-                    tie.pull += pull;
-                    tie.echo += (heat + pull) * pull;
-                    let score = tie.score(reach);
-                    if score >= reach.least_score {
-                        queue.push((score.to_bits(), Reverse(host)));
-                    }
-                });
-            }
-            spread = self.len();
-            let Some((_, Reverse(host))) = queue.pop() else { break };
-            let tie = ties[&host];
-            self.add(host, SILENCE * (tie.score(reach) + tie.pull.max(tie.heat) / 2.0).min(1.0));
-        }
-    }
-
-    /// Calls `tie` with the heat and the pull that `member` gives each silent neighbour.
-    fn offer_ties(
-        &self,
-        topology: &Topology,
-        member: usize,
-        reach: &Reach,
-        mut tie: impl FnMut(HostId, f32, f32),
-    ) {
-        let (host, weight) = (self.hosts[member], self.weights[member]);
-        let passes = |probability: f64| {
-            let hazard = reach.exposure * hazard(probability);
-            hazard / (1.0 + hazard)
-        };
-        let (infectors, targets) = (topology.infectors(host), topology.targets(host));
-        let total: f32 = infectors.probabilities.iter().map(|&chance| passes(chance)).sum();
-        let is_silent = |&(other, probability): &(HostId, f64)| {
-            probability > 0.0 && !self.places.contains_key(&other)
-        };
-        for (other, probability) in infectors.iter().filter(is_silent) {
-            let passed = weight * passes(probability);
-            tie(other, if topology.is_directed() { 0.0 } else { passed }, passed / total);
-        }
-        if topology.is_directed() {
-            for (other, probability) in targets.iter().filter(is_silent) {
-                tie(other, weight * passes(probability), 0.0);
-            }
-        }
     }
 
     /// Searches upstream from every part at once, and adds the paths on which two searches meet.
@@ -179,7 +105,7 @@ impl Region {
                     if parts.union(origin, met.0) {
                         apart -= 1;
                         for mut step in [host, other] {
-                            while self.add(step, SILENCE / 2.0) {
+                            while self.add(step, BRIDGE_WEIGHT) {
                                 step = reached[&step].1;
                             }
                         }

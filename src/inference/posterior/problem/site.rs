@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::grid::{Grid, Slot};
-use crate::evidence::{Alert, Finding, Moment, Scale, Verdict};
+use crate::evidence::{Alert, Finding, Moment, Scale, Tick, Verdict};
 use crate::inference::posterior::priors;
 use crate::topology::HostId;
 
@@ -28,6 +28,8 @@ pub struct Alarms {
     pub sightings: Vec<Sighting>,
     /// How many false alarms it takes for all of them to be false.
     pub doubts: u8,
+    /// The tick of the first.
+    pub first: Option<Tick>,
     signatures: Vec<u32>,
 }
 
@@ -87,6 +89,7 @@ impl Alarms {
     pub fn add(&mut self, alert: &Alert, grid: &Grid, scale: Scale) {
         let tick = scale.tick(alert.at);
         let slot = grid.slot(tick);
+        self.first.get_or_insert(tick);
         if tick >= grid.first_tick(0) && self.sightings.last().is_none_or(|last| last.slot < slot) {
             self.sightings.push(Sighting { slot, doubts: self.doubts });
         }

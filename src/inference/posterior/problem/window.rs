@@ -5,11 +5,13 @@ use super::grid::{Grid, Slot};
 use crate::evidence::{Model, Tick, When};
 use crate::inference::posterior::priors;
 use crate::inference::posterior::screen::Screened;
-use crate::topology::HostId;
+use crate::inference::posterior::signs::Sign;
 
 /// Without `not_before`, the grid goes back this many times the median time unseen.
 const LOOK_BACK: f64 = 4.0;
-const MOST_SLOTS: usize = 192;
+/// At most this many early signs that nothing bears out get a slot to end at them.
+const MOST_STRAYS: usize = 4;
+const MOST_SLOTS: usize = 96;
 
 pub struct Window {
     pub grid: Grid,
@@ -17,29 +19,37 @@ pub struct Window {
     pub entry_times: Vec<f32>,
     /// The slot from which the sensors see, if that is given.
     pub watch_from: Option<Slot>,
-    /// How many hosts were first reported in each slot.
+    /// How many hosts were first reported in each slot, and are borne out.
     pub signs: Vec<f32>,
     /// How many host-ticks could have raised a false alarm.
     pub alarm_ticks: f32,
-    /// The usual number of ticks from one tick with reports to the next.
-    pub usual_gap: f32,
+
     /// About how many ticks a reported host has had to spread.
     pub usual_age: f32,
+    /// How many times slower the first reports come than the priors on the rates expect; from 1.
+    pub slowness: f32,
 }
 
 impl Window {
-    /// `signs` has the first tick at which each host is said to be infected, in order.
     pub fn new(
         evidence: &Screened,
         model: &Model,
-        signs: &[(Tick, HostId)],
+        signs: &[Sign],
         horizon: Tick,
         goal: Goal,
         effort: u32,
     ) -> Self {
         let tick = |when: When| evidence.tick(when.moment());
-        let marks: Vec<Tick> = signs.iter().map(|sign| sign.0).collect();
-        let first_sign = marks.first().copied().unwrap_or(horizon);
+        let ticks = |borne_out| {
+            signs.iter().filter(move |sign| sign.borne_out == borne_out).map(|sign| sign.tick)
+        };
+        let (marks, strays): (Vec<Tick>, Vec<Tick>) =
+            (ticks(true).collect(), ticks(false).collect());
+        let first_sign = signs.first().map_or(horizon, |sign| sign.tick);
+        let mut gaps: Vec<Tick> =
+            marks.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0).collect();
+        gaps.sort_unstable();
+        let usual_gap = gaps.get(gaps.len() / 2).map_or(1.0, |&gap| gap as f32);
         let not_before = model.not_before.map(|when| tick(when).min(horizon));
         let watch_from = model.watch_from.map(tick);
 
@@ -48,7 +58,13 @@ impl Window {
             .max(priors::LEAST_UNSEEN)
             .max(hop + model.detection_delay.unwrap_or(0.0));
         let first = not_before.unwrap_or(first_sign - (LOOK_BACK * unseen) as Tick);
-        let grid = Grid::new(first, horizon, &marks, watch_from, slots(&marks, goal, effort));
+        let cuts: Vec<Tick> = (strays.iter().step_by(strays.len() / MOST_STRAYS + 1))
+            .filter(|&stray| marks.first().is_none_or(|mark| stray < mark))
+            .map(|stray| stray + 1)
+            .chain(watch_from)
+            .collect();
+        let grid =
+            Grid::new(first..=horizon, &marks, &cuts, usual_gap, slots(&marks, goal, effort));
 
         // The mass up to each tick: even from the first sign on, with a heavy tail before it.
         let mass_before = |tick: Tick| match (not_before, (tick - first_sign) as f64) {
@@ -63,18 +79,18 @@ impl Window {
 
         let mut per_slot = vec![0.0; grid.len()];
         marks.iter().for_each(|&mark| per_slot[grid.slot(mark)] += 1.0);
-        let mut gaps: Vec<Tick> =
-            marks.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0).collect();
-        gaps.sort_unstable();
-        let usual_gap = gaps.get(gaps.len() / 3).map_or(1.0, |&gap| gap as f32);
+        let opening = marks[..marks.len().min(priors::USUAL_OPENING.0)]
+            .last()
+            .map_or(0, |last| last - marks[0]);
+        let slowness = (opening as f32 / priors::USUAL_OPENING.1).max(1.0);
         let middle = marks.get(marks.len() / 2).map_or(0, |mark| horizon - mark);
         Self {
             entry_times,
             watch_from: watch_from.map(|tick| grid.slot(tick)),
             signs: per_slot,
             alarm_ticks: (horizon + 1 - not_before.unwrap_or(first_sign)) as f32,
-            usual_gap,
-            usual_age: middle as f32 + 2.0 * usual_gap,
+            slowness,
+            usual_age: middle as f32 + 2.0 * slowness,
             grid,
         }
     }
@@ -84,6 +100,6 @@ impl Window {
 fn slots(marks: &[Tick], goal: Goal, effort: u32) -> usize {
     use crate::inference::posterior::dial;
     let per_root = if goal == Goal::Outbreak { 3.0 } else { dial("TR", 2.0) };
-    let slots = dial("T0", 14.0) + per_root * (marks.len() as f64).sqrt();
+    let slots = dial("T0", 16.0) + per_root * (marks.len() as f64).sqrt();
     (slots as usize + 4 * effort.ilog2() as usize).min(MOST_SLOTS)
 }

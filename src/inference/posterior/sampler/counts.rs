@@ -23,6 +23,8 @@ pub struct Counts<S: Simd> {
     /// For each class of the outskirts and slot, the edges whose near end was infected then.
     exits: Vec<Vec<Lanes<S>>>,
     spreading: Vec<Lanes<S>>,
+    /// Multiplies the missing-edge rate into the hazard of all the jumps that sites escaped.
+    open_to_jumps: Lanes<S>,
     missed: Lanes<S>,
     visible: Lanes<S>,
     false_alarms: Lanes<S>,
@@ -40,6 +42,7 @@ impl<S: Simd> Counts<S> {
             waiting: table.clone(),
             exits: vec![table.clone(); state.problem.outskirts.classes.len()],
             spreading: table,
+            open_to_jumps: zero,
             missed: zero,
             visible: zero,
             false_alarms: zero,
@@ -63,6 +66,12 @@ impl<S: Simd> Counts<S> {
         (self.missed, self.visible, self.false_alarms) = (zero, zero, zero);
         self.spreading.copy_from_slice(&census.spreading);
         let never = state.problem.slots();
+        self.open_to_jumps = zero;
+        for (slot, &usual) in state.usual_infected.iter().enumerate() {
+            let healthy = -census.infected[slot] + state.problem.sites.len() as f32;
+            self.open_to_jumps +=
+                healthy * usual * (state.jump_share() * state.problem.grid().step(slot));
+        }
         for (index, (site, infection)) in
             state.problem.sites.iter().zip(&state.infections).enumerate()
         {
@@ -172,7 +181,8 @@ impl<S: Simd> Counts<S> {
             - (self.missed + self.visible) * ln(rates.miss_odds + 1.0)
             + self.false_alarms * ln(rates.false_alarm)
             - rates.false_alarm * alarm_chances(problem)
-            + self.jumps * ln(rates.missing_edge);
+            + self.jumps * ln(rates.missing_edge)
+            - self.open_to_jumps * rates.missing_edge;
         for slot in 0..problem.slots() {
             let (pace, sensing) = (tables.pace[slot], tables.sensing[slot]);
             sum += self.infections[slot] * ln(pace) - self.at_risk[slot] * pace;

@@ -13,6 +13,10 @@ use crate::inference::posterior::priors;
 /// is damped.
 const FULLY_WEIGHED: f64 = 10.0;
 
+/// No draw weighs more than this many times its pack's median, or a lone entry's weight of 1, lest
+/// one chain drown the rest.
+const HEAVIEST: f64 = 30.0;
+
 /// A spontaneous infection in one chain.
 #[derive(Clone, Copy)]
 pub struct Event {
@@ -51,7 +55,7 @@ impl Entries {
                     slot,
                     is_entry: false,
                     as_entry: f64::from(state.entries[site][slot]) / drawn_under,
-                    as_jump: f64::from(jump * (1.0 + jump / 2.0)) / drawn_under,
+                    as_jump: f64::from(jump.min(5.0)).exp_m1() / drawn_under,
                 });
             }
         }
@@ -63,6 +67,10 @@ impl Entries {
             self.weights[chain] =
                 if events > FULLY_WEIGHED { weight.powf(FULLY_WEIGHED / events) } else { weight };
         }
+        let mut sorted = self.weights;
+        sorted.sort_unstable_by(|a, b| b.total_cmp(a));
+        let usual = sorted[sorted.iter().filter(|&&weight| weight > 0.0).count() / 2];
+        self.weights = self.weights.map(|weight| weight.min(HEAVIEST * usual.max(1.0)));
     }
 
     /// Returns the sum over all labellings, and draws one.
@@ -75,8 +83,7 @@ impl Entries {
         for (row, event) in events.iter().enumerate() {
             let (before, after) = self.ways[row * counts..].split_at_mut(counts);
             for count in 0..counts {
-                // Entries are alike, so one more can be any of `count`.
-                let prior = if count > 1 { count as f64 * priors::FURTHER_SOURCE } else { 1.0 };
+                let prior = if count > 1 { priors::further_entry(count) } else { 1.0 };
                 let entering = count.checked_sub(1).map_or(0.0, |fewer| before[fewer]);
                 after[count] = before[count] * event.as_jump + entering * event.as_entry * prior;
             }
@@ -112,9 +119,9 @@ fn escape_error<S: Simd>(state: &State<S>, census: &Census<S>, chain: usize) -> 
     let excess: f32 = (0..state.problem.slots())
         .map(|slot| {
             let healthy = sites - census.infected[slot][chain];
-            let exposed = census.spreading[slot][chain] * state.problem.grid().step(slot);
-            exposed * (healthy - state.usual_healthy(slot))
+            let unusual = census.spreading[slot][chain] - state.usual_infected[slot][chain];
+            healthy * unusual * state.problem.grid().step(slot)
         })
         .sum();
-    f64::from(-rate * excess).clamp(-3.0, 3.0).exp()
+    f64::from(-rate * excess).clamp(-6.0, 6.0).exp()
 }

@@ -5,7 +5,7 @@ use fearless_simd_macros::simd;
 use rand::RngExt;
 
 use super::counts::Counts;
-use super::lanes::{Lanes, Random, exp, ln, only, splat, uniform};
+use super::lanes::{Lanes, Mask, Random, exp, ln, only, splat, uniform};
 use super::rates::Rates;
 use super::state::State;
 use super::tables::Tables;
@@ -15,7 +15,7 @@ use crate::inference::posterior::problem::Problem;
 /// The widest and the narrowest step in a rate's logarithm.
 const STEPS: [f32; 2] = [2.5, 0.1];
 /// A learned rate stays within this factor of 1, which keeps every product finite.
-const RATE_LIMIT: f32 = 1e12;
+const RATE_LIMIT: f32 = 1e25;
 
 #[derive(Clone, Copy)]
 enum Move {
@@ -45,14 +45,15 @@ impl<S: Simd> Learning<S> {
     pub fn new(state: &State<S>) -> Option<Self> {
         let (problem, model) = (state.problem, state.problem.model);
         let moves: Vec<Move> = [
+            // These two leave the tables as they are, so they go while the state's are still right.
+            (model.false_alarm_rate.is_none(), Move::FalseAlarm),
+            (model.missing_edge_rate.is_none(), Move::MissingEdge),
             (model.spread_rate.is_none(), Move::Spread),
             (model.detection_delay.is_none(), Move::Delay),
             (model.false_negative_rate.is_none(), Move::Miss),
             (model.watch_from.is_none(), Move::WatchFrom),
             (model.spread_rate.is_none(), Move::SpreadSurge),
             (model.detection_delay.is_none(), Move::SensorSurge),
-            (model.false_alarm_rate.is_none(), Move::FalseAlarm),
-            (model.missing_edge_rate.is_none(), Move::MissingEdge),
         ]
         .into_iter()
         .filter_map(|(learned, step)| learned.then_some(step))
@@ -78,17 +79,30 @@ impl<S: Simd> Learning<S> {
         })
     }
 
-    /// Tries each move once. The caller refreshes the state afterwards.
+    /// Tries each move once, or half the time for those that matter less. The caller refreshes the state afterwards.
     #[simd]
     pub fn step(&mut self, simd: S, state: &mut State<S>, random: &mut Random) {
         let problem = state.problem;
         let mut current = self.counts.log_likelihood(state, &state.rates, &state.tables)
             + state.rates.log_prior(problem);
         for place in 0..self.moves.len() {
-            self.trial.adopt(current.simd_eq(current), &state.rates);
-            let log_odds = self.propose(simd, self.moves[place], random);
-            self.tables.fill(simd, problem, &self.trial);
-            let proposed = self.counts.log_likelihood(state, &self.trial, &self.tables)
+            let step = self.moves[place];
+            let is_rare = matches!(
+                step,
+                Move::Miss | Move::WatchFrom | Move::SpreadSurge | Move::SensorSurge
+            );
+            if is_rare && random.random() {
+                continue;
+            }
+            self.trial.adopt(Mask::splat(simd, true), &state.rates);
+            let log_odds = self.propose(simd, step, random);
+            let tables = if matches!(step, Move::FalseAlarm | Move::MissingEdge) {
+                &state.tables
+            } else {
+                self.tables.fill(simd, problem, &self.trial);
+                &self.tables
+            };
+            let proposed = self.counts.log_likelihood(state, &self.trial, tables)
                 + self.trial.log_prior(problem);
             let accepted = ln(uniform(simd, random)).simd_lt(proposed - current + log_odds);
             state.rates.adopt(accepted, &self.trial);
@@ -125,7 +139,9 @@ impl<S: Simd> Learning<S> {
         };
         let width = exp(coin * coin * (STEPS[1] / STEPS[0]).ln()) * STEPS[0];
         let moved = *rate * exp(draw.mul_add(2.0, -1.0) * width);
-        let within = moved.simd_lt(RATE_LIMIT) & moved.simd_gt(1.0 / RATE_LIMIT);
+        let is_chance = matches!(step, Move::FalseAlarm | Move::MissingEdge);
+        let within = moved.simd_lt(if is_chance { 1.0 } else { RATE_LIMIT })
+            & moved.simd_gt(1.0 / RATE_LIMIT);
         *rate = within.select(moved, *rate);
         splat(simd, 0.0)
     }

@@ -43,6 +43,7 @@ pub struct Outcome {
 /// How long to run.
 struct Plan {
     packs: usize,
+    warm_up: usize,
     /// The sweeps of the first round; each further round has twice those of the one before.
     first_round: usize,
     most_sweeps: usize,
@@ -51,7 +52,7 @@ struct Plan {
 }
 
 /// Above this standard error the chains do not tell one story.
-const DISAGREEMENT: f64 = 0.04;
+const DISAGREEMENT: f64 = 0.05;
 
 impl Plan {
     fn new(problem: &Problem, effort: u32) -> Self {
@@ -60,14 +61,33 @@ impl Plan {
         let (tolerance, work) = match problem.goal {
             // With nothing summed out, this is the only error there is, and sweeps are cheap.
             _ if problem.is_whole_network() => (0.004, 1_500_000),
-            Goal::Sources => (dial("TOL", 0.02), dial("WORK", 3e6) as usize),
+            Goal::Sources if problem.learns_upstream() => {
+                (dial("LTOL", 0.035), dial("LWORK", 1.5e6) as usize)
+            }
+            Goal::Sources => (dial("TOL", 0.025), dial("WORK", 4e6) as usize),
+            Goal::HiddenSources => (0.025, dial("HWORK", 4e6) as usize),
             Goal::Checks => (0.008, 3_000_000),
-            Goal::Outbreak => (0.02, 3_000_000),
+            Goal::Outbreak => (0.035, 1_000_000),
         };
         let packs = 2 * effort.isqrt() as usize;
-        let first_round = dial("FIRST", 16.0) as usize;
-        let most_sweeps = (work / sweep_cost).max(3 * first_round) * effort as usize * 2 / packs;
-        Self { packs, first_round, most_sweeps, tolerance: tolerance / f64::from(effort).sqrt() }
+        // Many reports at once leave the early outbreak free, and it is slow to settle.
+        let burst =
+            problem.window.signs.iter().find(|&&signs| signs > 0.0).map_or(1.0, |signs| *signs);
+        let settling = f64::from(burst / 8.0)
+            .powf(dial("BP", 1.0))
+            .max(if problem.learns_upstream() { dial("LW", 2.0) } else { 1.0 });
+        let affordable = work / sweep_cost;
+        let warm_up = ((dial("WARM", 6.0) * settling) as usize).min(affordable / 4).max(6);
+        let least = if problem.is_whole_network() { affordable / 24 } else { 0 };
+        let first_round = ((dial("FIRST", 2.5) * warm_up as f64) as usize).max(least);
+        let most_sweeps = affordable.max(3 * first_round) * effort as usize * 2 / packs;
+        Self {
+            packs,
+            warm_up,
+            first_round,
+            most_sweeps,
+            tolerance: tolerance / f64::from(effort).sqrt(),
+        }
     }
 }
 
@@ -84,20 +104,25 @@ fn run_packs<S: Simd>(
     let mut packs: Vec<_> = (0..plan.packs as u64)
         .map(|seed| Pack::new(simd, problem, seed + dial("SEED", 0.0) as u64))
         .collect();
-    let mut typical = packs[0].typical();
-    let mut upstream = Upstream::new(problem, &typical);
+    // The first look upstream is one edge deep, since no chain yet knows where to look further.
+    let shallow = Upstream::new(problem, &packs[0].typical(), &vec![0.0; problem.sites.len()]);
+    let starts: Vec<Vec<f32>> = (packs.par_iter_mut())
+        .map(|pack| {
+            pack.set_upstream(&shallow);
+            pack.scatter(plan.warm_up / 3, cancel)?;
+            pack.warm_up(plan.warm_up, cancel)
+        })
+        .collect::<Result<_, _>>()?;
+    let mean =
+        |site: usize| starts.iter().map(|starts| starts[site]).sum::<f32>() / plan.packs as f32;
+    let entered: Vec<f32> =
+        (0..problem.sites.len()).map(|site| mean(site) + dial("EF", 0.002) as f32).collect();
+    let typical = packs[0].typical();
+    let upstream = Upstream::new(problem, &typical, &entered);
+
     let mut kept = vec![Tally::new(problem); plan.packs];
-    let (mut sweeps, mut round) = (0, plan.first_round);
-    let mut warm_up = dial("WARM", 10.0) as usize;
-    if problem.learns_upstream() {
-        packs.par_iter_mut().try_for_each(|pack| {
-            pack.set_upstream(&upstream);
-            pack.warm_up(2 * warm_up, cancel)
-        })?;
-        sweeps += 2 * warm_up;
-        typical = packs[0].typical();
-        upstream = Upstream::new(problem, &typical);
-    }
+    let (mut sweeps, mut round) = (plan.warm_up * 4 / 3, plan.first_round);
+    let mut warm_up = plan.warm_up / 3;
     loop {
         // Each round is pooled with the one before, and all that came earlier counts as warm-up.
         let pooled: Vec<Tally> = (packs.par_iter_mut().zip(&mut kept))
@@ -105,7 +130,6 @@ fn run_packs<S: Simd>(
                 if kept.draws == 0 {
                     pack.set_upstream(&upstream);
                 }
-                pack.revive(kept);
                 pack.warm_up(warm_up, cancel)?;
                 let latest = pack.sample(round, cancel)?;
                 Ok(pool(problem, &[&std::mem::replace(kept, latest), kept]))

@@ -20,6 +20,8 @@ use crate::inference::{Cancel, Cancelled};
 const LARGEST_TREE: usize = 160;
 /// The entry bias under which the looser prior is about the true one, and its bounds.
 const NATURAL_BIAS: f32 = 0.3;
+/// Where it starts when there is one source, so that chains can pass from one to another.
+const BRIDGING_BIAS: f32 = 100.0;
 const BIAS_RANGE: [f32; 2] = [1e-10, 1e8];
 
 pub struct Pack<'a, S: Simd> {
@@ -31,13 +33,15 @@ pub struct Pack<'a, S: Simd> {
     entries: Entries,
     learning: Option<Learning<S>>,
     sweeps: usize,
+    /// For each chain, a running mean of the alerts that it denies and its spontaneous infections.
+    unexplained: [f32; LANES],
 }
 
 impl<'a, S: Simd> Pack<'a, S> {
     pub fn new(simd: S, problem: &'a Problem<'a>, seed: u64) -> Self {
         let mut random = Random::seed_from_u64(seed);
         let mut state = State::new(simd, problem, &mut random);
-        state.entry_bias = NATURAL_BIAS * dial("B0", 1.0) as f32;
+        state.entry_bias = if problem.max_sources() == 1 { BRIDGING_BIAS } else { NATURAL_BIAS };
         Self {
             random,
             trees: Trees::new(problem.sites.len()),
@@ -46,6 +50,7 @@ impl<'a, S: Simd> Pack<'a, S> {
             entries: Entries::default(),
             learning: Learning::new(&state),
             sweeps: 0,
+            unexplained: [0.0; LANES],
             state,
         }
     }
@@ -70,24 +75,48 @@ impl<'a, S: Simd> Pack<'a, S> {
         self.state.refresh(self.state.simd);
     }
 
+    /// Starts each chain from a root of its own.
+    pub fn scatter(&mut self, sweeps: usize, cancel: &Cancel) -> Result<(), Cancelled> {
+        let sites = &self.state.problem.sites;
+        let reported = sites.iter().take_while(|site| site.alarms.any()).count().max(1);
+        let roots = std::array::from_fn(|chain| {
+            if (chain as f64) < dial("SCAT", 12.0) {
+                self.random.random_range(0..reported)
+            } else {
+                usize::MAX
+            }
+        });
+        self.state.favour(roots, dial("PULL", 3.0) as f32);
+        (0..sweeps).try_for_each(|_| self.sweep(cancel))?;
+        self.state.refresh(self.state.simd);
+        Ok(())
+    }
+
     /// Sweeps without keeping the draws, and tunes the looser prior to waste few of them.
-    pub fn warm_up(&mut self, sweeps: usize, cancel: &Cancel) -> Result<(), Cancelled> {
-        for _ in 0..sweeps {
-            cancel.check()?;
-            self.sweep();
+    /// Returns the share of the draws in which each site was spontaneous.
+    pub fn warm_up(&mut self, sweeps: usize, cancel: &Cancel) -> Result<Vec<f32>, Cancelled> {
+        let mut starts = vec![0.0; self.state.problem.sites.len()];
+        for sweep in 0..sweeps {
+            if sweep == sweeps * 2 / 3 {
+                self.revive();
+            }
+            self.sweep(cancel)?;
             self.tune();
-            if !self.learn() {
-                self.state.refresh(self.state.simd);
+            self.learn();
+            for event in self.entries.events.iter().flatten() {
+                starts[event.site] += 1.0 / (sweeps * LANES) as f32;
             }
         }
-        Ok(())
+        if self.state.problem.model.missing_edge_rate != Some(0.0) {
+            self.state.refresh(self.state.simd);
+        }
+        Ok(starts)
     }
 
     pub fn sample(&mut self, sweeps: usize, cancel: &Cancel) -> Result<Tally, Cancelled> {
         let mut tally = Tally::new(self.state.problem);
         for _ in 0..sweeps {
-            cancel.check()?;
-            self.sweep();
+            self.sweep(cancel)?;
             tally.add(self.state.simd, &self.state, &self.census, &self.entries, &mut self.random);
             if self.learns_now() {
                 tally.keep_rates(&self.state, &self.entries);
@@ -99,29 +128,30 @@ impl<'a, S: Simd> Pack<'a, S> {
 
     /// Redraws every site once. Large trees move the source far on a sparse network, and lone
     /// sites move more freely on a dense one, so the sweeps take turns.
-    fn sweep(&mut self) {
+    fn sweep(&mut self, cancel: &Cancel) -> Result<(), Cancelled> {
         let Self { state, random, trees, drawing, census, entries, .. } = self;
         let sites = &state.problem.sites;
         self.sweeps += 1;
-        let most = if self.sweeps.is_multiple_of(dial("SINGLE", 4.0) as usize) {
+        let most = if self.sweeps.is_multiple_of(dial("SINGLE", 1000.0) as usize) {
             dial("SMALL", 1.0) as usize
         } else {
             LARGEST_TREE
         };
         trees.shuffle(sites, random);
         while let Some(tree) = trees.next(sites, most, random) {
+            cancel.check()?;
             drawing.redraw(state.simd, state, tree, random);
         }
         census.take(state.simd, state, random);
         entries.weigh(state, census, random);
+        Ok(())
     }
 
     fn learns_now(&self) -> bool {
-        self.learning.is_some() && self.sweeps.is_multiple_of(dial("LEARN", 1.0) as usize)
+        self.learning.is_some() && self.sweeps.is_multiple_of(dial("LEARN", 2.0) as usize)
     }
 
-    /// Returns whether the rates were moved, and the state refreshed.
-    fn learn(&mut self) -> bool {
+    fn learn(&mut self) {
         let due = self.learns_now();
         let Self { state, random, census, entries, learning, .. } = self;
         if let Some(learning) = learning.as_mut().filter(|_| due) {
@@ -129,37 +159,58 @@ impl<'a, S: Simd> Pack<'a, S> {
             learning.step(state.simd, state, random);
             state.refresh(state.simd);
         }
-        due
     }
 
     fn tune(&mut self) {
         let Entries { events, weights, .. } = &self.entries;
         let empty = events.iter().filter(|events| events.is_empty()).count();
         let excess = weights.iter().filter(|&&weight| weight == 0.0).count() - empty;
+        let single = events.iter().filter(|events| events.len() == 1).count();
         let bias = &mut self.state.entry_bias;
-        *bias *= if excess as f64 > dial("EXCESS", 5.0) {
+        *bias *= if excess > LANES / 2 {
             0.4
         } else if empty > LANES / 4 {
             2.5
-        } else if self.state.problem.max_sources() == 1 && *bias < dial("BMAX", 0.3) as f32 {
-            1.5
+        } else if single >= LANES * 5 / 8 {
+            // A second entry is a bridge from one source to another, and there is room for more.
+            1.8
+        } else if self.state.problem.max_sources() == 1 {
+            1.0
         } else {
-            (NATURAL_BIAS / *bias).clamp(0.8, 1.5)
+            (NATURAL_BIAS / *bias).clamp(0.4, 1.5)
         };
         *bias = bias.clamp(BIAS_RANGE[0], BIAS_RANGE[1]);
         for (usual, now) in self.state.usual_infected.iter_mut().zip(&self.census.spreading) {
-            let mean = now.as_array().iter().sum::<f32>() / LANES as f32;
-            // The floor lets a jump come earlier than any chain has had an infection so far.
-            *usual = (*usual + mean.max(0.02)) / 2.0;
+            for (usual, now) in usual.as_mut_array().iter_mut().zip(now.as_array()) {
+                // The floor lets a jump come earlier than the chain has had an infection so far.
+                *usual += (now.max(0.05) - *usual) * 0.3;
+            }
+        }
+        self.state.refresh_prior(self.state.simd);
+
+        let State { problem, infections, rates, .. } = &self.state;
+        for (chain, unexplained) in self.unexplained.iter_mut().enumerate() {
+            let denied = problem.sites.iter().zip(infections).filter(|(site, infection)| {
+                let seen_from = infection.slot[chain].max(rates.watch_from[chain]);
+                site.alarms.sightings.first().is_some_and(|first| seen_from > first.slot as f32)
+            });
+            // An entry too many weighs double, as the model rules it out altogether.
+            let now =
+                (denied.count() + events[chain].len() + usize::from(weights[chain] == 0.0)) as f32;
+            *unexplained += (now - *unexplained) * 0.3;
         }
     }
 
-    /// Restarts each chain whose draws the model has ruled out, from one whose draws it allows.
-    pub fn revive(&mut self, tally: &Tally) {
-        let alive: Vec<usize> = (0..LANES).filter(|&c| tally.chain_weights[c] > 0.0).collect();
-        if !alive.is_empty() && alive.len() < LANES {
-            let mut other = || alive[self.random.random_range(0..alive.len())];
-            let from = std::array::from_fn(|c| if alive.contains(&c) { c } else { other() });
+    /// Restarts each chain that is stuck with far more to explain away than the best one has.
+    fn revive(&mut self) {
+        let best = self.unexplained.into_iter().fold(f32::MAX, f32::min);
+        let is_sound =
+            |chain: usize| self.unexplained[chain] <= 1.2 * best + dial("STUCK", 1.5) as f32;
+        let sound: Vec<usize> = (0..LANES).filter(|&chain| is_sound(chain)).collect();
+        if sound.len() < LANES {
+            let mut other = || sound[self.random.random_range(0..sound.len())];
+            let from = std::array::from_fn(|chain| if is_sound(chain) { chain } else { other() });
+            self.unexplained = from.map(|chain| self.unexplained[chain]);
             self.state.copy_chains(from);
         }
     }

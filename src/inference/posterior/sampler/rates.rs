@@ -45,7 +45,7 @@ impl<S: Simd> Rates<S> {
         let spread = start(model.spread_rate, problem.spread_guess);
         let mut rates = Self {
             spread,
-            delay: start(model.detection_delay, window.usual_gap),
+            delay: start(model.detection_delay, window.slowness),
             miss_odds: start(odds, priors::MISS_ODDS.median),
             false_alarm: start(false_alarm, priors::FALSE_ALARMS.median / alarm_chances(problem)),
             missing_edge: start(model.missing_edge_rate, priors::MISSING_EDGES.median * spread[0]),
@@ -71,8 +71,8 @@ impl<S: Simd> Rates<S> {
         let model = problem.model;
         let mut sum = splat(self.spread.simd, 0.0);
         for (given, value, prior) in [
-            (model.spread_rate, self.spread, priors::SPREAD_RATE),
-            (model.detection_delay, self.delay, priors::DETECTION_DELAY),
+            (model.spread_rate, self.spread * problem.window.slowness, priors::SPREAD_RATE),
+            (model.detection_delay, self.delay / problem.window.slowness, priors::DETECTION_DELAY),
             (model.false_negative_rate, self.miss_odds, priors::MISS_ODDS),
             (
                 model.false_alarm_rate,

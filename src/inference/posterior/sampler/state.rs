@@ -15,6 +15,9 @@ use super::tables::Tables;
 use crate::inference::posterior::problem::Problem;
 use crate::inference::posterior::problem::site::Channel;
 
+/// Keeping the weights of more sites than this would cost more in memory than it saves.
+const KEPT_SITES: usize = 1024;
+
 /// One host's infection in each chain.
 #[derive(Clone, Copy)]
 pub struct Infection<S: Simd> {
@@ -62,13 +65,15 @@ pub struct State<'a, S: Simd> {
     /// Multiplies `entries` under the looser prior.
     pub entry_bias: f32,
     /// How many sites the looser prior takes to be infected before each slot.
-    pub usual_infected: Vec<f32>,
+    pub usual_infected: Vec<Lanes<S>>,
     /// The weight of a jump onto any one site, in each slot.
     pub jumps: Vec<Lanes<S>>,
-    /// The log chance that no jump by a host infected in each slot shows.
-    pub log_no_jumps: Vec<Lanes<S>>,
+    /// The log chance that no jump into the outskirts shows, from a host infected in each slot.
+    log_no_jumps: Vec<Lanes<S>>,
     /// The logarithm of [`Tables::silence`].
-    pub log_silence: Vec<Lanes<S>>,
+    log_silence: Vec<Lanes<S>>,
+    /// The weights that `add_own_evidence` adds, for the first sites.
+    own_evidence: Vec<Vec<Lanes<S>>>,
 }
 
 impl<'a, S: Simd> State<'a, S> {
@@ -96,30 +101,91 @@ impl<'a, S: Simd> State<'a, S> {
             tables: Tables::new(simd, problem),
             entries: vec![vec![0.0; never + 1]; problem.sites.len()],
             entry_bias: 1.0,
-            usual_infected: reported.collect(),
+            usual_infected: reported.map(|count| splat(simd, count)).collect(),
             jumps: vec![zero; never + 1],
             log_no_jumps: vec![zero; never + 1],
             log_silence: vec![zero; never + 1],
+            own_evidence: Vec::new(),
         };
         state.tables.fill(simd, problem, &state.rates);
         state
     }
 
-    /// Brings everything that is derived up to date, after a change to the rates or the prior.
+    /// Brings everything that is derived up to date, after a change to the rates.
     #[simd]
     pub fn refresh(&mut self, simd: S) {
         self.tables.fill(simd, self.problem, &self.rates);
-        let per_host = self.rates.missing_edge * self.jump_share();
         let mut later = splat(simd, 0.0);
         for slot in (0..self.problem.slots()).rev() {
-            self.jumps[slot] =
-                per_host * (self.usual_infected[slot] * self.problem.grid().step(slot));
             self.log_no_jumps[slot] = later;
             later -= self.rates.missing_edge * self.jump_exposure(&self.tables, slot);
             self.log_silence[slot] = ln(self.tables.silence[slot]);
         }
+        self.refresh_prior(simd);
+        let mut kept = std::mem::take(&mut self.own_evidence);
+        kept.resize(self.infections.len().min(KEPT_SITES), self.jumps.clone());
+        for (site, log_weights) in kept.iter_mut().enumerate() {
+            log_weights.fill(splat(simd, 0.0));
+            self.add_own_evidence(site, log_weights);
+        }
+        self.own_evidence = kept;
+    }
+
+    /// The same, after a change to the looser prior alone.
+    #[simd]
+    pub fn refresh_prior(&mut self, _: S) {
+        let per_host = self.rates.missing_edge * self.jump_share();
+        for (slot, &infected) in self.usual_infected.iter().enumerate() {
+            self.jumps[slot] = per_host * infected * self.problem.grid().step(slot);
+        }
         for site in 0..self.infections.len() {
             self.infect(site, self.infections[site].slot);
+        }
+    }
+
+    /// Adds, for each slot of infection, the log weight of all that depends on no other site: the
+    /// site's alerts and findings, and the silence of the outskirts.
+    #[inline(always)]
+    pub fn add_own_evidence(&self, index: usize, log_weights: &mut [Lanes<S>]) {
+        if let Some(kept) = self.own_evidence.get(index) {
+            return add(log_weights, kept);
+        }
+        let site = &self.problem.sites[index];
+        // A contained host is spared the silence that would have followed its containment.
+        let last = site.examined.stops.saturating_sub(1);
+        let exits =
+            site.outskirts.iter().map(|&(class, edges)| (&self.tables.log_quiet[class], edges));
+        for (log_quiet, edges) in exits.chain([(&self.log_no_jumps, 1.0)]) {
+            let after = log_quiet[last];
+            for (weight, &quiet) in log_weights[..last].iter_mut().zip(log_quiet) {
+                *weight = (quiet - after).mul_add(edges, *weight);
+            }
+        }
+        let mut jumps_escaped = splat(self.simd, 0.0);
+        for (weight, &jump) in log_weights.iter_mut().zip(&self.jumps) {
+            jumps_escaped += jump;
+            *weight -= jumps_escaped;
+        }
+        if site.alarms.any() || site.miss.is_some() {
+            self.tables.add_log_alarms(self.problem, &self.rates, site, log_weights);
+        } else {
+            add(log_weights, &self.log_silence);
+        }
+        for (weight, &found) in
+            log_weights.iter_mut().zip(site.examined.log_weights.iter().flatten())
+        {
+            *weight += found;
+        }
+    }
+
+    /// Pulls each chain's `root` back in time, until the next refresh. Chains that all began alike
+    /// could agree on an answer while missing another.
+    pub fn favour(&mut self, roots: [usize; LANES], pull: f32) {
+        for (chain, root) in roots.into_iter().enumerate() {
+            for (slot, weight) in self.own_evidence.get_mut(root).into_iter().flatten().enumerate()
+            {
+                weight[chain] -= pull * slot as f32;
+            }
         }
     }
 
@@ -128,17 +194,11 @@ impl<'a, S: Simd> State<'a, S> {
         1.0 / (self.problem.topology.host_count().max(2) - 1) as f32
     }
 
-    /// How many sites the looser prior takes to be open to a jump in `slot`.
-    pub fn usual_healthy(&self, slot: usize) -> f32 {
-        (self.problem.sites.len() as f32 - self.usual_infected[slot]).max(0.0)
-    }
-
-    /// For how many ticks of the step into `slot` a host's jump would have shown.
+    /// For how many ticks of the step into `slot` a host's jump into the outskirts would have shown.
     #[inline(always)]
     pub fn jump_exposure(&self, tables: &Tables<S>, slot: usize) -> Lanes<S> {
         let outside = self.problem.topology.host_count() - self.problem.sites.len();
-        let shown = tables.noticed[slot].mul_add(outside as f32, self.usual_healthy(slot));
-        shown * (self.jump_share() * self.problem.grid().step(slot))
+        tables.noticed[slot] * (outside as f32 * self.jump_share() * self.problem.grid().step(slot))
     }
 
     /// The weight of a spontaneous infection of `site` in `slot`.
@@ -163,10 +223,17 @@ impl<'a, S: Simd> State<'a, S> {
     /// Makes each chain a copy of the chain that `from` names for it.
     pub fn copy_chains(&mut self, from: [usize; LANES]) {
         let slots = self.infections.iter_mut().map(|infection| &mut infection.slot);
-        for lanes in slots.chain(self.rates.all_mut()) {
+        for lanes in slots.chain(self.rates.all_mut()).chain(&mut self.usual_infected) {
             let old = lanes.to_array();
             *lanes.as_mut_array() = from.map(|chain| old[chain]);
         }
         self.refresh(self.simd);
+    }
+}
+
+#[inline(always)]
+fn add<S: Simd>(sums: &mut [Lanes<S>], terms: &[Lanes<S>]) {
+    for (sum, &term) in sums.iter_mut().zip(terms) {
+        *sum += term;
     }
 }

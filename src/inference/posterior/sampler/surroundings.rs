@@ -199,25 +199,7 @@ fn settle<S: Simd>(
         later += gain;
     }
 
-    // A contained host is spared the silence that would have followed its containment.
-    let last = site.examined.stops.saturating_sub(1);
-    let beyond =
-        site.outskirts.iter().map(|&(class, edges)| (&state.tables.log_quiet[class], edges));
-    for (log_quiet, edges) in beyond.chain([(&state.log_no_jumps, 1.0)]) {
-        for (weight, &quiet) in log_weight[..last].iter_mut().zip(log_quiet) {
-            *weight = (quiet - log_quiet[last]).mul_add(edges, *weight);
-        }
-    }
-    if site.alarms.any() || site.miss.is_some() {
-        state.tables.add_log_alarms(state.problem, &state.rates, site, log_weight);
-    } else {
-        for (weight, &silence) in log_weight.iter_mut().zip(&state.log_silence) {
-            *weight += silence;
-        }
-    }
-    for (weight, &found) in log_weight.iter_mut().zip(site.examined.log_weights.iter().flatten()) {
-        *weight += found;
-    }
+    state.add_own_evidence(index, log_weight);
 
     let mut escaped = zero;
     for (slot, log_weight) in log_weight[..never].iter_mut().enumerate() {

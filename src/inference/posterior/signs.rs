@@ -1,0 +1,67 @@
+//! The first sign of infection on each host, and which of those signs bear each other out.
+
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use petgraph::unionfind::UnionFind;
+
+use super::screen::Screened;
+use crate::evidence::Tick;
+use crate::topology::{HostId, Topology};
+
+/// A silent host with more edges than this is too unlikely a go-between to join two clusters
+/// through a second silent host.
+const QUIET_DEGREE: usize = 8;
+/// A cluster this many times smaller than the largest may be a chance meeting of false alarms.
+const MINOR: usize = 8;
+
+/// The first alert on a host, or the earliest tick that a finding of infection vouches for.
+#[derive(Clone, Copy)]
+pub struct Sign {
+    pub tick: Tick,
+    pub host: HostId,
+    /// The same for signs that are a few edges apart.
+    pub cluster: usize,
+    /// Not likely to be a false alarm, going by the map alone.
+    pub borne_out: bool,
+}
+
+/// The first `most` signs up to the tick `until`, earliest first.
+pub fn gather(topology: &Topology, evidence: &Screened, until: Tick, most: usize) -> Vec<Sign> {
+    let mut seen = HashSet::new();
+    let alerts = evidence.alerts().take_while(|alert| evidence.tick(alert.at) <= until);
+    let alerts = alerts.filter(|alert| seen.insert(alert.host)).take(most);
+    let mut firsts: Vec<_> = alerts.map(|alert| (alert.at, alert.host)).collect();
+    firsts.extend(evidence.found_infected().iter().filter(|found| evidence.tick(found.0) <= until));
+    firsts.sort_unstable();
+    seen.clear();
+    let mut signs: Vec<Sign> = (firsts.into_iter().filter(|first| seen.insert(first.1)).take(most))
+        .map(|(at, host)| Sign { tick: evidence.tick(at), host, cluster: 0, borne_out: true })
+        .collect();
+    if !evidence.has_one_cluster() {
+        find_clusters(topology, &mut signs);
+    }
+    if evidence.model.false_alarm_rate != Some(0.0) {
+        let mut sizes = vec![0; signs.len()];
+        signs.iter().for_each(|sign| sizes[sign.cluster] += 1);
+        let largest = sizes.iter().copied().max().unwrap_or(0);
+        let least = (largest / MINOR).max(2).min(largest);
+        signs.iter_mut().for_each(|sign| sign.borne_out = sizes[sign.cluster] >= least);
+    }
+    signs
+}
+
+fn find_clusters(topology: &Topology, signs: &mut [Sign]) {
+    let mut clusters = UnionFind::new(signs.len());
+    let mut claims: HashMap<HostId, usize> = HashMap::with_capacity(8 * signs.len());
+    for (place, sign) in signs.iter().enumerate() {
+        let mut claim = |host| clusters.union(place, *claims.entry(host).or_insert(place));
+        claim(sign.host);
+        let infectors = topology.infectors(sign.host).hosts;
+        for &near in infectors {
+            claim(near);
+            if infectors.len() <= QUIET_DEGREE && topology.infectors(near).len() <= QUIET_DEGREE {
+                topology.infectors(near).hosts.iter().for_each(|&far| _ = claim(far));
+            }
+        }
+    }
+    signs.iter_mut().enumerate().for_each(|(place, sign)| sign.cluster = clusters.find_mut(place));
+}
