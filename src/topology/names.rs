@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::hash::BuildHasher;
 use std::net::IpAddr;
 
 use compact_str::CompactString;
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
 use super::HostId;
 
@@ -24,8 +27,11 @@ pub(super) struct Names {
     /// Each host's name as it was first spelt.
     names: Vec<CompactString>,
     aliases: HashMap<HostId, Vec<CompactString>>,
-    /// Names and aliases, by [`identity`].
-    hosts: HashMap<CompactString, HostId>,
+    /// The hosts by those spellings. It holds no text, so that it stays small enough for the cache.
+    by_spelling: HashTable<HostId>,
+    hasher: RandomState,
+    /// The hosts by the [`identity`] of their aliases, and of names that are spelt otherwise.
+    by_identity: HashMap<CompactString, HostId>,
     /// The hosts that have a full name, by its first label.
     by_short_name: HashMap<CompactString, Vec<HostId>>,
 }
@@ -46,7 +52,19 @@ impl Names {
     /// The host with this very name or alias, however it is spelt.
     #[inline]
     pub fn exact(&self, name: &str) -> Option<HostId> {
-        self.hosts.get(name).or_else(|| self.hosts.get(&*identity(name))).copied()
+        self.spelt(name).or_else(|| match identity(name) {
+            Cow::Borrowed(same) => self.by_identity.get(same).copied(),
+            Cow::Owned(other) => self.identified(&other),
+        })
+    }
+
+    #[inline]
+    fn spelt(&self, name: &str) -> Option<HostId> {
+        self.by_spelling.find(self.hasher.hash_one(name), |&host| self.name(host) == name).copied()
+    }
+
+    fn identified(&self, identity: &str) -> Option<HostId> {
+        self.spelt(identity).or_else(|| self.by_identity.get(identity).copied())
     }
 
     pub fn resolve(&self, name: &str) -> Match<'_> {
@@ -64,9 +82,9 @@ impl Names {
 
     fn resolve_short_or_full(&self, name: &str) -> Match<'_> {
         let name = identity(name);
-        let host = self.hosts.get(&*name).or_else(|| self.hosts.get(short_name(&name)?));
+        let host = self.identified(&name).or_else(|| self.identified(short_name(&name)?));
         match (host, self.by_short_name.get(&*name).map(Vec::as_slice)) {
-            (Some(&host), _) | (None, Some(&[host])) => Match::Host(host),
+            (Some(host), _) | (None, Some(&[host])) => Match::Host(host),
             (None, Some(several)) => Match::Ambiguous(several),
             (None, None) => Match::Unknown,
         }
@@ -74,13 +92,15 @@ impl Names {
 
     pub fn reserve(&mut self, hosts: usize) {
         self.names.reserve(hosts);
-        self.hosts.reserve(hosts);
+        self.by_spelling.reserve(hosts, |&host| self.hasher.hash_one(&*self.names[host as usize]));
     }
 
     /// Adds a host, even if another goes by that name.
     pub fn add(&mut self, name: &str) -> HostId {
         let host = self.names.len() as HostId;
         self.names.push(name.into());
+        let hash = |&host: &HostId| self.hasher.hash_one(&*self.names[host as usize]);
+        self.by_spelling.insert_unique(hash(&host), host, hash);
         self.index(host, name);
         host
     }
@@ -91,14 +111,16 @@ impl Names {
     }
 
     fn index(&mut self, host: HostId, name: &str) {
-        let name = identity(name);
-        if let Some(short) = short_name(&name) {
+        let identity = identity(name);
+        if let Some(short) = short_name(&identity) {
             let hosts = self.by_short_name.entry(short.into()).or_default();
             if let Err(place) = hosts.binary_search(&host) {
                 hosts.insert(place, host);
             }
         }
-        self.hosts.entry(name.into()).or_insert(host);
+        if identity != self.name(host) {
+            self.by_identity.entry(identity.into()).or_insert(host);
+        }
     }
 }
 
