@@ -3,6 +3,7 @@
 use std::hint::black_box;
 
 use jiff::Timestamp;
+use quick_xml::events::Event;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -139,7 +140,7 @@ fn measure(label: &str, library: Library, file: &[u8], read: impl Fn(&[u8]) -> u
                 Target::None,
             );
         }
-        Library::Xml => beside("quick-xml", &|| bare_xml(file), half),
+        Library::Xml => beside("quick-xml, into values", &|| bare_xml(file), half),
         Library::None => show(label, ours),
     }
 }
@@ -159,16 +160,18 @@ fn bare_json<T: DeserializeOwned>(file: &[u8]) -> usize {
     values.flatten().inspect(|value| _ = black_box(value)).count()
 }
 
-/// Reads the attributes too, since GraphML keeps its edges in them.
+/// GraphML keeps its edges in attributes, so their values are decoded too.
 fn bare_xml(file: &[u8]) -> usize {
-    let (mut reader, mut buffer, mut attributes) =
-        (quick_xml::Reader::from_reader(file), Vec::new(), 0);
+    let (mut reader, mut buffer, mut bytes) = (quick_xml::Reader::from_reader(file), Vec::new(), 0);
     loop {
         match reader.read_event_into(&mut buffer).expect("the XML is sound") {
-            quick_xml::events::Event::Start(tag) => {
-                attributes += tag.attributes().with_checks(false).count()
+            Event::Start(tag) => {
+                for attribute in tag.attributes().flatten() {
+                    bytes +=
+                        attribute.normalized_value(Default::default()).map_or(0, |it| it.len());
+                }
             }
-            quick_xml::events::Event::Eof => return attributes,
+            Event::Eof => return bytes,
             _ => {}
         }
         buffer.clear();

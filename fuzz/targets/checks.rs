@@ -70,7 +70,7 @@ pub fn reports(choice: u8, body: &[u8]) {
     };
     let (whole, trickled) = (read(&mut &*body), read(&mut Trickle::new(choice, body)));
     // A compressed stream that is damaged breaks off at a place that depends on the buffers.
-    if !wormtrace::formats::is_compressed(body) {
+    if !matches!(body, [0x1f, 0x8b, ..] | [0x28, 0xb5, ..]) {
         assert_eq!(whole, trickled);
     }
 }

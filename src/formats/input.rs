@@ -13,11 +13,6 @@ const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
 /// Small bodies of repeated lines compress far better than any real log, and do no harm.
 const FREE_EXPANSION: u64 = 16 << 20;
 
-/// Whether a body that starts with these bytes will be decompressed.
-pub fn is_compressed(start: &[u8]) -> bool {
-    start.starts_with(GZIP) || start.starts_with(ZSTD)
-}
-
 /// The content of `input`, which may be `most_bytes` long. A read blocks only when there is
 /// nothing to give.
 pub(super) fn open<'a>(
@@ -88,7 +83,8 @@ impl Read for Expanded<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.input.read(buffer)?;
         self.bytes += read as u64;
-        let expansion = self.bytes.saturating_sub(FREE_EXPANSION) / self.received.get().max(1);
+        let is_free = self.bytes <= FREE_EXPANSION;
+        let expansion = if is_free { 0 } else { self.bytes / self.received.get().max(1) };
         check("the body expands too many times", expansion, self.expansion, "max-expansion")
             .and(check("the file is too large", self.bytes, self.most_bytes, "max-topology-bytes"))
             .map_err(io::Error::other)?;

@@ -13,7 +13,7 @@ pub struct Limits {
     #[arg(long = "max-topology-bytes", env = "WORMTRACE_MAX_TOPOLOGY_BYTES", value_name = "N")]
     #[arg(default_value_t = Self::default().topology_bytes)]
     pub topology_bytes: u64,
-    /// How many times its own size a compressed body may expand to, beyond the first 16 MiB
+    /// How many times its own size a compressed body may expand to, once it is past 16 MiB
     #[arg(long = "max-expansion", env = "WORMTRACE_MAX_EXPANSION", value_name = "N")]
     #[arg(default_value_t = Self::default().expansion)]
     pub expansion: u64,

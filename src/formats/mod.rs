@@ -30,7 +30,7 @@ mod traffic;
 mod window;
 
 pub use error::{ErrorKind, ReadError};
-pub use input::is_compressed;
+
 pub use limits::Limits;
 pub use network::{LoadedTopology, read_topology};
 pub use options::{

@@ -17,6 +17,8 @@ pub(super) struct Window<'a> {
     text: String,
     start: usize,
     line: u64,
+    /// The bytes before `start` whose line ends are not yet in `line`.
+    uncounted: usize,
     pub limits: Limits,
 }
 
@@ -30,6 +32,7 @@ impl<'a> Window<'a> {
             text: String::new(),
             start: 0,
             line: 1,
+            uncounted: 0,
             limits: *limits,
         };
         match window.skip_line_ends()? {
@@ -53,7 +56,13 @@ impl<'a> Window<'a> {
         &self.text[self.start..]
     }
 
-    pub fn line(&self) -> u64 {
+    #[inline]
+    pub fn line(&mut self) -> u64 {
+        if self.uncounted > 0 {
+            let uncounted = std::mem::take(&mut self.uncounted);
+            self.start -= uncounted;
+            self.advance(uncounted);
+        }
         self.line
     }
 
@@ -78,6 +87,7 @@ impl<'a> Window<'a> {
 
     /// Waits for more text, and returns whether there was any.
     pub fn fill(&mut self) -> io::Result<bool> {
+        self.line();
         let read_already = self.text.floor_char_boundary(self.start);
         self.text.drain(..read_already);
         self.start -= read_already;
@@ -164,12 +174,13 @@ impl<'a> Window<'a> {
 impl Read for Window<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.fill_buf()?.read(buffer)?;
-        self.advance(read);
+        self.consume(read);
         Ok(read)
     }
 }
 
 impl BufRead for Window<'_> {
+    #[inline]
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if self.pending().is_empty() {
             self.fill()?;
@@ -177,7 +188,10 @@ impl BufRead for Window<'_> {
         Ok(self.pending())
     }
 
+    /// Counts no lines yet: a library consumes many small pieces.
+    #[inline]
     fn consume(&mut self, bytes: usize) {
-        self.advance(bytes);
+        self.start += bytes;
+        self.uncounted += bytes;
     }
 }

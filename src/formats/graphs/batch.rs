@@ -85,9 +85,16 @@ impl Batch {
 
     fn add_to(self, network: &mut Network) -> Result<()> {
         let name = |end: &Range<usize>| &self.names[end.clone()];
-        let ends = self.edges.iter().flat_map(|edge| &edge.ends);
-        let known: Vec<_> = ends.map(|end| network.builder.exact(name(end))).collect();
-        for (edge, known) in self.edges.iter().zip(known.as_chunks::<2>().0) {
+        // Most files list the edges of one source together.
+        let mut latest = ("", None);
+        let look_up = |Edge { ends: [source, target], .. }: &Edge| {
+            if latest.0 != name(source) {
+                latest = (name(source), network.builder.exact(name(source)));
+            }
+            [latest.1, network.builder.exact(name(target))]
+        };
+        let known: Vec<_> = self.edges.iter().map(look_up).collect();
+        for (edge, known) in self.edges.iter().zip(known) {
             let mut host = |end: usize, field| match known[end] {
                 Some(host) => Ok(host),
                 None => network

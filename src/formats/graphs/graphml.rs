@@ -5,6 +5,7 @@ use std::io::Read;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use quick_xml::XmlVersion;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
@@ -71,11 +72,11 @@ impl<'a> Parser<'a> {
             reader.get_mut().set_limit(allowance);
             let event = reader.read_event_into(&mut buffer);
             network.limits.check_record((allowance - reader.get_ref().limit()) as usize)?;
-            let line = reader.get_ref().get_ref().line();
+
             match event.map_err(explain)? {
-                Event::Start(tag) => self.start(&tag, line, network)?,
+                Event::Start(tag) => self.start(&tag, reader.get_mut().get_mut(), network)?,
                 Event::Empty(tag) => {
-                    self.start(&tag, line, network)?;
+                    self.start(&tag, reader.get_mut().get_mut(), network)?;
                     self.end(tag.local_name().as_ref(), network)?;
                 }
                 Event::End(tag) => self.end(tag.local_name().as_ref(), network)?,
@@ -91,7 +92,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn start(&mut self, tag: &BytesStart, line: u64, network: &Network) -> Result<()> {
+    fn start(&mut self, tag: &BytesStart, window: &mut Window, network: &Network) -> Result<()> {
         self.depth += 1;
         network.limits.check_nesting(self.depth)?;
         match tag.local_name().as_ref() {
@@ -115,7 +116,7 @@ impl<'a> Parser<'a> {
             }
             "node" => {
                 let [id] = attributes(tag, ["id"])?;
-                self.begin(line).text(ID).push_str(&id);
+                self.begin(window.line()).text(ID).push_str(&id);
             }
             "edge" => {
                 let [source, target, directed] = attributes(tag, ["source", "target", "directed"])?;
@@ -124,7 +125,7 @@ impl<'a> Parser<'a> {
                 } else {
                     directed == "true" || directed == "1"
                 });
-                let edge = self.begin(line);
+                let edge = self.begin(window.line());
                 edge.text(SOURCE).push_str(&source);
                 edge.text(TARGET).push_str(&target);
             }
@@ -196,8 +197,10 @@ fn attributes<'t, const N: usize>(
     for attribute in tag.attributes().with_checks(false) {
         let attribute = attribute.map_err(not_xml)?;
         if let Some(place) = names.iter().position(|&name| name == attribute.key.as_ref()) {
-            values[place] =
-                attribute.normalized_value(quick_xml::XmlVersion::default()).map_err(not_xml)?;
+            values[place] = match attribute.value.contains('&') {
+                true => attribute.normalized_value(XmlVersion::default()).map_err(not_xml)?,
+                false => attribute.value,
+            };
         }
     }
     Ok(values)
