@@ -74,8 +74,9 @@ pub struct Model {
 pub struct InvalidModel(String);
 
 impl Model {
-    /// Reads and checks a JSON object.
+    /// Reads and checks a JSON object, which may follow a byte order mark.
     pub fn from_json(json: &[u8]) -> Result<Self, InvalidModel> {
+        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
         let fields: Map<String, Value> = serde_json::from_slice(json)
             .map_err(|error| InvalidModel(format!("a model is one JSON object: {error}")))?;
         let model: Self = serde_path_to_error::deserialize(Value::Object(fields))

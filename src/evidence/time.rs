@@ -75,13 +75,15 @@ impl FromStr for When {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        match text.parse() {
-            Ok(tick) => Self::Tick(tick).check(),
-            Err(_) => text
-                .parse()
-                .map(Self::Time)
-                .map_err(|_| format!("expected {EXPECTED}, got {text:?}")),
+        if let Ok(tick) = text.parse() {
+            return Self::Tick(tick).check();
         }
+        let time = match text.rsplit_once(' ') {
+            // In a query string, the plus sign of an offset arrives as a space.
+            Some((clock, offset)) if clock.contains(':') => format!("{clock}+{offset}").parse(),
+            _ => text.parse(),
+        };
+        time.map(Self::Time).map_err(|_| format!("expected {EXPECTED}, got {text:?}"))
     }
 }
 
@@ -106,6 +108,10 @@ impl de::Visitor<'_> for WhenVisitor {
 
     fn visit_u64<E: de::Error>(self, tick: u64) -> Result<When, E> {
         self.visit_i64(tick.try_into().unwrap_or(Tick::MAX))
+    }
+
+    fn visit_f64<E: de::Error>(self, tick: f64) -> Result<When, E> {
+        self.visit_str(&tick.to_string())
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<When, E> {

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
@@ -20,7 +19,7 @@ pub struct Selection {
     pub tick: Option<Tick>,
     /// Reports at exactly this time.
     #[param(value_type = Option<String>, format = DateTime)]
-    pub time: Option<Timestamp>,
+    pub time: Option<When>,
     /// Reports of this kind.
     #[param(inline)]
     pub status: Option<Kind>,
@@ -66,7 +65,7 @@ impl Selection {
             let has_text = |text: &str| signature.is_some_and(|s| s.to_lowercase().contains(text));
             let is_unmatched = || host.is_some_and(|host| topology.find(host).is_none());
             self.tick.is_none_or(|tick| tick == scale.tick(report.when.moment()))
-                && self.time.is_none_or(|time| report.when == When::Time(time))
+                && self.time.is_none_or(|time| report.when == time)
                 && self.status.is_none_or(|status| status == kind)
                 && self.sensor.as_ref().is_none_or(|wanted| sensor.is_some_and(|s| s == wanted))
                 && wanted_text.as_deref().is_none_or(has_text)

@@ -37,6 +37,7 @@ fn a_misspelt_or_out_of_range_field_is_refused_by_name_and_the_old_model_stays()
         ("missing_edge_rate", json!(2)),
         ("watch_from", json!("yesterday")),
         ("not_before", json!(u64::MAX)),
+        ("not_before", json!(2.5)),
         ("max_sources", json!(0)),
         ("threshold", json!(-0.1)),
         ("tick_seconds", json!(0)),
@@ -47,6 +48,12 @@ fn a_misspelt_or_out_of_range_field_is_refused_by_name_and_the_old_model_stays()
     }
     server.put("net/model", "[]").refused(400, "invalid_model");
     assert_eq!(server.get("net/model").ok(), model);
+}
+
+#[test]
+fn a_model_may_be_as_notepad_or_python_saves_it() {
+    let saved = "\u{feff}{\r\n\"not_before\": 3.0, \"threshold\": null\r\n}\r\n";
+    assert_eq!(Server::with_line().put("net/model", saved).ok(), json!({"not_before": 3}));
 }
 
 #[test]

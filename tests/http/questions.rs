@@ -66,6 +66,7 @@ fn at_takes_a_time_or_a_whole_tick_where_the_incident_counts_in_times() {
     let detected =
         |at: &str| server.get(&format!("net/state?at={at}")).ok()["counts"]["detected"].clone();
     assert_eq!(["1970-01-01T00:01:10Z", "1", "2"].map(detected), [1, 2, 3]);
+    assert_eq!(["1970-01-01T01:01:50+01:00", "1970-01-01T01:01:50%2B01:00"].map(detected), [2, 2]);
 }
 
 #[test]
@@ -102,6 +103,20 @@ fn a_host_name_stays_text_in_csv() {
                     \"'=HYPERLINK(\"\"x\"\",1)\",\"detected\",3,,1.0,false\r\n";
     assert_eq!(state.text(), expected);
     assert!(server.get("net/source?format=csv").text().contains("\r\n\"'=HYPERLINK("));
+}
+
+#[test]
+fn a_replayed_answer_is_whole_needs_a_token_and_never_outlives_its_topology() {
+    let server = Server::with(&[("WORMTRACE_TOKEN", "secret")]);
+    let admin = server.with_token("secret");
+    for host in ["a", "f"] {
+        admin.add_line("net");
+        admin.post("net/detections", json!({"host": host, "tick": 1})).ok();
+        assert_eq!(admin.send("HEAD", "net/state", "").status, 200);
+        assert_eq!(column(&admin.get("net/state").ok()["hosts"], "host"), [host]);
+        server.get("net/state").refused(401, "unauthorized");
+        admin.delete("net").ok();
+    }
 }
 
 #[test]
