@@ -118,8 +118,8 @@ impl Demo {
     fn suggest(&self) {
         let (origin, company) = (&self.origin, self.url("/company"));
         println!("\nThe outbreak goes on, live. Try:");
-        println!("  {origin}/        the console");
-        println!("  {origin}/docs    every route");
+        println!("  {origin}/#topology=company    the console");
+        println!("  {origin}/docs                 every route");
         for question in ["source?limit=3", "suspects?format=csv", "next-checks?limit=3"] {
             println!("  curl '{company}/{question}'");
         }

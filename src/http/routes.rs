@@ -11,8 +11,8 @@ use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 use utoipa_axum::routes;
 
 use super::resources::{
-    backup, detections, events, false_alarms, graph, health, hosts, incidents, model, next_checks,
-    source, spread, state, suspects, topologies,
+    backup, console, detections, events, false_alarms, graph, health, hosts, incidents, model,
+    next_checks, source, spread, state, suspects, topologies,
 };
 use super::{App, Code, Problem, Role, observe, openapi, replay};
 
@@ -79,6 +79,7 @@ pub fn router(app: &Arc<App>) -> Router {
         .split_for_parts();
     let router = router
         .merge(openapi::pages(spec))
+        .merge(console::pages())
         .fallback(no_route)
         .method_not_allowed_fallback(wrong_method)
         .with_state(app.clone());

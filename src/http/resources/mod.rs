@@ -1,6 +1,7 @@
 //! One file for each resource: its parameters, its handlers and their part of the spec.
 
 pub mod backup;
+pub mod console;
 pub mod detections;
 pub mod events;
 pub mod false_alarms;

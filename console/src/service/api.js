@@ -1,0 +1,124 @@
+// The calls of the public API that the console makes.
+
+/** @import * as Api from "#api" */
+/** @import { Place } from "../place.js" */
+/** @import { Query } from "./request.js" */
+
+import { request } from "./request.js";
+
+/**
+ * @typedef {{
+ *   source: Api.SourceAnswer,
+ *   spread: Api.SpreadAnswer,
+ *   suspects: Api.SuspectsAnswer,
+ *   "next-checks": Api.ChecksAnswer,
+ * }} Answers
+ */
+
+/**
+ * @param {AbortSignal} signal
+ * @returns {Promise<Api.TopologyList>}
+ */
+export function listTopologies(signal) {
+  return request([], {}, { signal }).then(json);
+}
+
+/**
+ * @param {string} topology
+ * @param {AbortSignal} signal
+ * @returns {Promise<Api.IncidentList>}
+ */
+export function listIncidents(topology, signal) {
+  return request([topology, "incidents"], {}, { signal }).then(json);
+}
+
+/**
+ * @template {keyof Answers} Question
+ * @param {Question} question
+ * @param {Place} place
+ * @param {number} limit
+ * @param {AbortSignal} signal
+ * @returns {Promise<Answers[Question]>}
+ */
+export function ask(question, place, limit, signal) {
+  return inquire([question], place, { limit }, signal).then(json);
+}
+
+/**
+ * @param {Place} place
+ * @param {number} limit
+ * @param {AbortSignal} signal
+ * @returns {Promise<Api.HostAnswer>}
+ */
+export function askAboutHost(place, limit, signal) {
+  return inquire(["hosts", place.host ?? ""], place, { limit }, signal).then(json);
+}
+
+/** @param {Place} place */
+export async function suspectsAsCsv(place) {
+  return (await inquire(["suspects"], place, { limit: 100_000, format: "csv" })).blob();
+}
+
+/**
+ * @param {string} name
+ * @param {File} body
+ * @param {Query} options
+ * @param {boolean} mayReplace
+ * @returns {Promise<Api.TopologySummary>}
+ */
+export function sendTopology(name, body, options, mayReplace) {
+  return mayReplace
+    ? request([name], options, { method: "PUT", body }).then(json)
+    : request([], { ...options, name }, { method: "POST", body }).then(json);
+}
+
+/**
+ * @param {Place} place
+ * @param {File | string} body
+ * @param {Query} options
+ * @returns {Promise<Api.Receipt>}
+ */
+export function sendReports(place, body, options = {}) {
+  return onIncident(["detections"], place, options, { method: "POST", body }).then(json);
+}
+
+/**
+ * @param {Place} place
+ * @param {Query} selection
+ */
+export function retractReports(place, selection) {
+  return onIncident(["detections"], place, selection, { method: "DELETE" });
+}
+
+/**
+ * @param {Place} place
+ * @param {AbortSignal} signal
+ */
+export function openEvents(place, signal) {
+  return onIncident(["events"], place, {}, { signal });
+}
+
+/**
+ * @param {string[]} path
+ * @param {Place} place
+ * @param {Query} query
+ * @param {AbortSignal} [signal]
+ */
+function inquire(path, place, query, signal) {
+  return onIncident(path, place, { ...query, at: place.at, effort: place.effort }, { signal });
+}
+
+/**
+ * @param {string[]} path
+ * @param {Place} place
+ * @param {Query} query
+ * @param {RequestInit} options
+ */
+function onIncident(path, { topology = "", incident }, query, options) {
+  return request([topology, ...path], { ...query, incident }, options);
+}
+
+/** @param {Response} response */
+function json(response) {
+  return response.json();
+}

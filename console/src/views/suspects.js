@@ -1,0 +1,50 @@
+// The hosts that may have the worm though nothing has reported them.
+
+/** @import { Suspect, SuspectsAnswer } from "#api" */
+
+import { byId, html } from "../dom.js";
+import { here } from "../place.js";
+import { ask, suspectsAsCsv } from "../service/api.js";
+import { counted, messageOf } from "../words.js";
+import { recordButton } from "./finding.js";
+import { Panel } from "./panel.js";
+import { empty, hostRow, meter, muted } from "./parts.js";
+import { toast } from "./toast.js";
+
+const ROWS = 50;
+const LEAST_PROBABILITY = 0.01;
+
+export const suspects = new Panel(
+  "suspects",
+  (place, signal) => ask("suspects", place, ROWS, signal),
+  render,
+);
+
+byId("save-suspects", HTMLButtonElement).addEventListener("click", () =>
+  save().catch((error) => toast(messageOf(error))),
+);
+
+/** @param {SuspectsAnswer} answer */
+function render({ hosts, expected }) {
+  const rows = hosts.filter(({ probability }) => probability >= LEAST_PROBABILITY).map(row);
+  if (rows.length === 0) return [empty("No unreported host is likely to be infected.")];
+  const rounded = Number(expected.toPrecision(2));
+  const amount = expected < 1 ? "fewer than one host" : `about ${counted(rounded, "host")}`;
+  return [
+    muted(`Infected with no alert: ${amount}.`),
+    html("ol", { class: "hosts", "data-scroll": "" }, ...rows),
+  ];
+}
+
+/** @param {Suspect} suspect */
+function row(suspect) {
+  return hostRow(suspect, meter(suspect.probability), recordButton(suspect.host));
+}
+
+/** A plain link could not carry the token. */
+async function save() {
+  const place = here();
+  const href = URL.createObjectURL(await suspectsAsCsv(place));
+  html("a", { href, download: `${place.topology}-suspects.csv` }).click();
+  URL.revokeObjectURL(href);
+}

@@ -1,0 +1,90 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+
+import { silentHub } from "./rig/outbreaks.js";
+import { begin, shows, sourceOf } from "./rig/session.js";
+
+/**
+ * @param {string} name
+ * @param {string[]} lines
+ */
+function file(name, ...lines) {
+  return { name, mimeType: "text/csv", buffer: Buffer.from(lines.join("\n")) };
+}
+
+const MAP = file("Head office.csv", "source,target", "vpn,ws-1", "vpn,ws-2");
+
+test("a map and alerts lead to an answer, and rejected lines are explained", async (t) => {
+  const { page } = await begin(t);
+  const alerts = file("alerts.csv", "host,tick", "ws-1,4", "ws-2,soon", "ws-2,5", "stranger,5");
+  await page.locator("#map-file").setInputFiles(MAP);
+  await page.locator("#alert-files").setInputFiles(alerts);
+  await page.getByRole("button", { name: "Upload" }).click();
+  await shows(page.locator(".receipt.sound"), "3 hosts and 2 edges");
+  await shows(page.locator(".receipt.flawed"), /3 accepted, 1 rejected.*Line 3 was rejected.*soon/);
+  await page.getByRole("button", { name: "Show the answer" }).click();
+  await shows(page.locator(".first-alert"), "ws-1");
+  await shows(page.getByRole("note"), "stranger");
+  assert.equal(await page.locator("#topologies").inputValue(), "Head-office");
+});
+
+test("sensors' own logs can be dropped onto the boxes", async (t) => {
+  const { page } = await begin(t);
+  const devtools = await page.context().newCDPSession(page);
+  for (const [title, name] of Object.entries({ "Network map": "conn.log", Alerts: "eve.json" })) {
+    const heading = page.locator(".drop").getByText(title, { exact: true });
+    await heading.waitFor();
+    const { x, y } = (await heading.boundingBox()) ?? assert.fail();
+    const files = [fileURLToPath(new URL(`../../docs/walkthrough/${name}`, import.meta.url))];
+    const data = { items: [], files, dragOperationsMask: 1 };
+    for (const type of /** @type {const} */ (["dragEnter", "dragOver", "drop"])) {
+      await devtools.send("Input.dispatchDragEvent", { type, x, y, data });
+    }
+  }
+  await page.getByRole("button", { name: "Upload" }).click();
+  await shows(page.locator(".receipt"), "read as zeek");
+  await shows(page.locator(".receipt"), "read as suricata");
+  await page.getByRole("button", { name: "Show the answer" }).click();
+  await sourceOf(page).waitFor();
+  await shows(page.getByRole("note"), /The alerts come from \d rules/);
+});
+
+test("a refused file is explained, and goes in once its columns are named", async (t) => {
+  const { page } = await begin(t);
+  await page.locator("#map-file").setInputFiles(MAP);
+  const alerts = file("odd.csv", "box,spotted", "ws-2,2027-01-04 09:00");
+  await page.locator("#alert-files").setInputFiles(alerts);
+  await page.getByRole("button", { name: "Upload" }).click();
+  await shows(page.locator(".receipt.refused"), "odd.csv");
+  await page.locator("summary").click();
+  await page.getByLabel("Column of the host").fill("box");
+  await page.getByLabel("Column of the time").fill("spotted");
+  await page.getByRole("button", { name: "Upload" }).click();
+  await shows(page.locator(".receipt.sound"), "1 accepted");
+});
+
+test("a map replaces another only when the user says so", async (t) => {
+  const { service, page } = await begin(t, silentHub());
+  const hosts = async () => JSON.parse(await service.call("GET", "/office")).hosts;
+  await page.getByRole("button", { name: "Add files" }).click();
+  await page.locator("#upload").waitFor();
+  await page.locator("#map-file").setInputFiles(MAP);
+  await page.getByRole("button", { name: "Upload" }).click();
+  await shows(page.locator(".receipt.refused"), "Choose another name");
+  assert.equal(await hosts(), 6);
+  await page.locator("summary").click();
+  await page.getByLabel("Replace the map").check();
+  await page.getByRole("button", { name: "Upload" }).click();
+  await shows(page.locator(".receipt.sound"), "3 hosts");
+  assert.equal(await hosts(), 3);
+});
+
+test("a network with no alerts says so, and answers when the first one comes", async (t) => {
+  const { service, page } = await begin(t);
+  await service.call("PUT", "/office", { edges: silentHub().edges });
+  await page.reload();
+  await shows(page.locator("#verdict"), "No alert points to a host yet");
+  await service.report({ host: "files", tick: 1 });
+  await shows(page.locator(".first-alert"), "files");
+});
