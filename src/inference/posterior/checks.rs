@@ -9,13 +9,14 @@ use super::answer::Check;
 use super::problem::Problem;
 use super::sampler::Outcome;
 use super::sampler::tally::Tally;
+use crate::evidence::Verdict;
 use crate::topology::HostId;
 
 /// A smaller gain is lost in the sampler's noise.
 const LEAST_GAIN: f64 = 1e-4;
 
 pub fn read(problem: &Problem, outcome: &Outcome) -> Vec<Check> {
-    let trace = outcome.upstream.trace(outcome.tally.sites.iter().map(|site| &site.entered[..]));
+    let trace = outcome.trace();
     let entries: f64 = outcome.tally.sites.iter().flat_map(|site| &site.entered).sum();
     let source: HashMap<HostId, f64> =
         trace.sources.iter().map(|(host, slots)| (*host, slots.iter().sum())).collect();
@@ -47,12 +48,12 @@ pub fn read(problem: &Problem, outcome: &Outcome) -> Vec<Check> {
 
 /// Whether an examination has already said all that one can.
 fn is_dated(problem: &Problem, host: HostId) -> bool {
-    use crate::evidence::Verdict;
-    let findings = problem.evidence.findings.get(&host).into_iter().flatten();
-    findings.into_iter().any(|finding| match finding.verdict {
-        Verdict::Infected { since } => since.is_some(),
-        Verdict::Clean => problem.evidence.tick(finding.at) >= problem.grid().horizon(),
-        Verdict::Contained | Verdict::AttackedFromOutside => false,
+    problem.evidence.findings.get(&host).into_iter().flatten().any(|finding| {
+        match finding.verdict {
+            Verdict::Infected { since } => since.is_some(),
+            Verdict::Clean => problem.evidence.tick(finding.at) >= problem.grid().horizon(),
+            Verdict::Contained | Verdict::AttackedFromOutside => false,
+        }
     })
 }
 

@@ -9,7 +9,7 @@ use crate::evidence::Tick;
 use crate::topology::Topology;
 
 /// How many signs that bear each other out are taken, at the least effort.
-const ALLOWANCE: usize = 12;
+const ALLOWANCE: usize = 10;
 /// A first burst raises the allowance, but not to a tick with more signs than this before its end.
 const CROWD: usize = 100;
 /// Signs to take from each further cluster, which may have an entry point of its own.
@@ -31,7 +31,7 @@ impl Horizon {
 
     pub fn early(topology: &Topology, evidence: &Screened, effort: u32) -> Self {
         let present = Self::present(evidence);
-        let allowance = super::dial("ALLOW", ALLOWANCE as f64) as usize * effort.isqrt() as usize;
+        let allowance = ALLOWANCE * effort.isqrt() as usize;
         let searched =
             effort as usize * if evidence.has_one_cluster() { CROWD + 1 } else { SEARCHED };
         let signs = signs::gather(topology, evidence, present.tick, searched);

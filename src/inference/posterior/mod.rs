@@ -53,15 +53,6 @@ pub struct Question<'a> {
     pub cancel: &'a Cancel,
 }
 
-pub(crate) fn dial(name: &str, default: f64) -> f64 {
-    static DIALS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("D_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    DIALS.iter().find(|d| d.0 == name).map_or(default, |d| d.1)
-}
-
 impl Question<'_> {
     /// Where the worm came in.
     pub fn sources(self) -> Result<Sources, Cancelled> {
@@ -83,7 +74,7 @@ impl Question<'_> {
 
     fn answer<T>(
         self,
-        mut goal: Goal,
+        goal: Goal,
         read: impl FnOnce(&Problem, &Outcome, Basis) -> T,
     ) -> Result<Option<T>, Cancelled> {
         let effort = self.effort.clamp(1, MAX_EFFORT);
@@ -93,25 +84,10 @@ impl Question<'_> {
         loop {
             let horizon = match goal {
                 Goal::Outbreak => Horizon::present(&evidence),
-                _ => Horizon::early(self.topology, &evidence, effort),
+                Goal::Sources | Goal::Checks => Horizon::early(self.topology, &evidence, effort),
             };
             let problem = Problem::new(self.topology, &evidence, horizon.tick, goal, effort);
             let outcome = sampler::run(&problem, effort, self.cancel)?;
-            if goal == Goal::Sources
-                && problem.left_out() > dial("LEFT", 0.3)
-                && !sources::are_clear(&outcome)
-            {
-                goal = Goal::HiddenSources;
-                continue;
-            }
-            if dial("DBG", 0.0) > 0.0 {
-                eprintln!(
-                    "left {:.2} n {} T {}",
-                    problem.left_out(),
-                    problem.sites.len(),
-                    problem.slots()
-                );
-            }
             if let Some(hosts) = misfits(&problem, &outcome) {
                 let (model, fields) = relaxed(&evidence);
                 if !fields.is_empty() {

@@ -31,7 +31,7 @@ pub fn read(problem: &Problem, outcome: &Outcome, basis: Basis) -> Outbreak {
     }
 
     // A silent host upstream of the region is infected as the source, or as a go-between.
-    let trace = outcome.upstream.trace(outcome.tally.sites.iter().map(|site| &site.entered[..]));
+    let trace = outcome.trace();
     for (host, slots) in &trace.sources {
         let known = beliefs.entry(*host).or_insert_with(|| belief(problem, *host, slots, 0.0));
         known.entry = slots.iter().sum();
@@ -87,7 +87,7 @@ fn bystanders(problem: &Problem, outcome: &Outcome) -> HashMap<HostId, Belief> {
         let edges = edges.saturating_sub(threats.len() - 1);
         for (slot, unnoticed) in unnoticed.iter_mut().enumerate() {
             let own = own_evidence(problem, typical, host, &examined, slot);
-            *unnoticed = f64::from(typical.unnoticed(slot, edges) * own);
+            *unnoticed = f64::from(typical.unnoticed(slot, edges as f32) * own);
         }
         let mut by_slot = vec![0.0; slots];
         let mut infectors: Vec<(HostId, f64)> = (threats.into_iter())

@@ -15,10 +15,15 @@ pub const SPREAD_RATE: LogLogistic = LogLogistic { median: 0.3, width: 1.5 };
 pub const DETECTION_DELAY: LogLogistic = LogLogistic { median: 2.0, width: 1.2 };
 /// Of the odds of a miss, so that the median miss rate is a quarter.
 pub const MISS_ODDS: LogLogistic = LogLogistic { median: 1.0 / 3.0, width: 0.5 };
-/// Of the number of false alarms to expect in the whole incident.
-pub const FALSE_ALARMS: LogLogistic = LogLogistic { median: 0.3, width: 1.0 };
+
 /// Of the missing-edge rate over the spread rate, so that it suits slow worms and fast ones.
 pub const MISSING_EDGES: LogLogistic = LogLogistic { median: 0.003, width: 1.5 };
+
+/// Of the number of false alarms to expect in the whole incident, given how many hosts were
+/// reported. A responder who has only a couple of alerts has them for a reason.
+pub fn false_alarms(reported: usize) -> LogLogistic {
+    LogLogistic { median: 0.3 * (reported as f32 / 10.0).min(1.0).powi(2), width: 1.0 }
+}
 
 /// The chance that the sensors saw the worm from its start.
 pub const ALWAYS_WATCHED: f32 = 0.7;

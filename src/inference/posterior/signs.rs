@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use petgraph::unionfind::UnionFind;
 
+use super::priors;
 use super::screen::Screened;
 use crate::evidence::Tick;
 use crate::topology::{HostId, Topology};
@@ -13,6 +14,9 @@ const QUIET_DEGREE: usize = 8;
 /// A cluster this many times smaller than the largest may be a chance meeting of false alarms.
 const MINOR: usize = 8;
 
+/// A gap is long at this many times the span of the signs that follow it.
+const LONG_BEFORE: Tick = 8;
+
 /// The first alert on a host, or the earliest tick that a finding of infection vouches for.
 #[derive(Clone, Copy)]
 pub struct Sign {
@@ -20,7 +24,7 @@ pub struct Sign {
     pub host: HostId,
     /// The same for signs that are a few edges apart.
     pub cluster: usize,
-    /// Not likely to be a false alarm, going by the map alone.
+    /// Not likely to be a false alarm, at first sight. This steers the work, and is no evidence.
     pub borne_out: bool,
 }
 
@@ -45,8 +49,34 @@ pub fn gather(topology: &Topology, evidence: &Screened, until: Tick, most: usize
         let largest = sizes.iter().copied().max().unwrap_or(0);
         let least = (largest / MINOR).max(2).min(largest);
         signs.iter_mut().for_each(|sign| sign.borne_out = sizes[sign.cluster] >= least);
+        doubt_forerunners(topology, &mut signs);
     }
     signs
+}
+
+/// Around a hub every host is near every other, so the map bears out any stray alert. Signs that
+/// came long before the rest, with no edge among them, must not set the scale of time.
+fn doubt_forerunners(topology: &Topology, signs: &mut [Sign]) {
+    let (opening, least_span) = priors::USUAL_OPENING;
+    let mut rest: Vec<&mut Sign> = signs.iter_mut().filter(|sign| sign.borne_out).collect();
+    let linked = |a: &Sign, b: &Sign| {
+        topology
+            .targets(a.host)
+            .probability(b.host)
+            .or(topology.infectors(a.host).probability(b.host))
+            .is_some()
+    };
+    let mut forerunners = 0;
+    for last in 0..(rest.len() / 3).min(opening) {
+        if rest[..last].iter().any(|earlier| linked(earlier, rest[last])) {
+            break;
+        }
+        let span = rest[(last + opening).min(rest.len() - 1)].tick - rest[last + 1].tick;
+        if rest[last + 1].tick - rest[last].tick > LONG_BEFORE * span.max(least_span as Tick) {
+            forerunners = last + 1;
+        }
+    }
+    rest[..forerunners].iter_mut().for_each(|sign| sign.borne_out = false);
 }
 
 fn find_clusters(topology: &Topology, signs: &mut [Sign]) {

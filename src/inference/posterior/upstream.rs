@@ -9,6 +9,7 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashMapExt};
 
 use super::problem::outskirts::onward_edges;
+use super::problem::site::Examined;
 use super::problem::{Problem, hazard};
 use crate::topology::HostId;
 
@@ -29,9 +30,9 @@ pub struct Typical {
 }
 
 impl Typical {
-    /// The chance that a host with so many onward edges, infected in `slot`, leads to no report.
-    pub fn unnoticed(&self, slot: usize, edges: usize) -> f32 {
-        self.silence[slot] * (self.log_quiet_onward[slot] * edges as f32).exp()
+    /// The chance that a host with so many typical onward edges, infected in `slot`, leads to no report.
+    pub fn unnoticed(&self, slot: usize, edges: f32) -> f32 {
+        self.silence[slot] * (self.log_quiet_onward[slot] * edges).exp()
     }
 }
 
@@ -59,6 +60,7 @@ struct Edge {
 }
 
 struct EdgeKind {
+    hazard: f32,
     /// By slot, the chance that the edge carries.
     carries: Vec<f32>,
     /// By slot. A site has already paid for the silence of its neighbours, as if it had infected
@@ -104,8 +106,7 @@ impl Upstream {
         // Each node's turn to be followed; an edge counts only from a later turn to an earlier.
         let mut followed = vec![true; sites];
         let mut level: Vec<usize> = (0..sites).collect();
-        let mut edges_left = super::dial("FE", FURTHER_EDGES as f64) as usize;
-        let least_flow = super::dial("LF", LEAST_FLOW as f64) as f32;
+        let mut edges_left = FURTHER_EDGES;
         let exposure = 4.0 * typical.pace[self.slots - 1];
         let mut shares = Vec::new();
         for depth in 0..DEPTH {
@@ -114,7 +115,7 @@ impl Upstream {
                 let infectors = topology.infectors(self.hosts[to]);
                 if depth > 0 {
                     match edges_left.checked_sub(infectors.len()) {
-                        Some(left) if flows[to] >= least_flow => edges_left = left,
+                        Some(left) if flows[to] >= LEAST_FLOW => edges_left = left,
                         _ => continue,
                     }
                 }
@@ -156,20 +157,32 @@ impl Upstream {
     fn weigh_nodes(&mut self, problem: &Problem, typical: &Typical) {
         let topology = problem.topology;
         let plain = problem.examined(HostId::MAX);
-        let mut unnoticed: HashMap<usize, Vec<f32>> = HashMap::new();
+        let mut unnoticed: HashMap<u32, Vec<f32>> = HashMap::new();
+        // The strongest edge by which each node leads on is the likeliest to be on the worm's way.
+        let mut ways_on = vec![0.0_f32; self.hosts.len()];
+        for edge in &self.edges {
+            ways_on[edge.from] = ways_on[edge.from].max(self.kinds[edge.kind].hazard);
+        }
         for (node, &host) in self.hosts.iter().enumerate() {
             if let Some(site) = problem.sites.get(node) {
                 self.own.extend(problem.entry_prior(host, &site.examined));
                 self.relay.extend(std::iter::repeat_n(1.0, self.slots));
                 continue;
             }
-            let mut quiet = |edges: usize, into: &mut Vec<f32>| {
+            let mut quiet = |edges: f32, into: &mut Vec<f32>| {
+                let edges = rounded(edges);
                 let table = || (0..self.slots).map(|slot| typical.unnoticed(slot, edges)).collect();
-                into.extend(&*unnoticed.entry(edges).or_insert_with(table));
+                into.extend(&*unnoticed.entry(edges.to_bits()).or_insert_with(table));
             };
             let start = self.own.len();
-            quiet(topology.targets(host).len() - 1, &mut self.own);
-            quiet(onward_edges(topology, host).saturating_sub(1), &mut self.relay);
+            let others = problem.outskirts.other_edges(topology, host, ways_on[node]);
+            let count = topology.targets(host).len() as f32 - 1.0;
+            quiet(others, &mut self.own);
+            // On an undirected network, one of the others is the edge by which the worm came.
+            quiet(
+                if topology.is_directed() { others } else { others * (1.0 - 1.0 / count.max(1.0)) },
+                &mut self.relay,
+            );
             let (own, relay) = (&mut self.own[start..], &mut self.relay[start..]);
             let examined =
                 problem.evidence.findings.contains_key(&host).then(|| problem.examined(host));
@@ -212,13 +225,6 @@ impl Upstream {
                 waiting = flushed(waiting - carried + from[slot]);
             }
         }
-    }
-
-    /// The part of a site's probability of being `entered`, by slot, in which it is the source.
-    pub fn own_share(&self, site: usize, entered: &[f64]) -> f64 {
-        let weights = self.own.iter().zip(&self.infected).skip(site * self.slots);
-        let entered = entered.iter().zip(weights).filter(|(entered, _)| **entered > 0.0);
-        entered.map(|(entered, (own, all))| entered * f64::from(own / all)).sum()
     }
 
     /// Shares out each site's probability of being `entered`, by slot, among the true sources.
@@ -281,7 +287,7 @@ impl EdgeKind {
             quiet += carries[slot] * (typical.silence[slot] - quiet);
             refund[slot - 1] = 1.0 / quiet.max(1e-3);
         }
-        Self { carries, refund }
+        Self { hazard, carries, refund }
     }
 }
 
@@ -290,7 +296,7 @@ pub fn own_evidence(
     problem: &Problem,
     typical: &Typical,
     host: HostId,
-    examined: &super::problem::site::Examined,
+    examined: &Examined,
     slot: usize,
 ) -> f32 {
     let usual = typical.silence[slot].max(1e-6);

@@ -111,9 +111,7 @@ fn lay_out(
             }
             bounds.push(next);
             let gaps = (end + 1 - next) as f64 / usual_gap;
-            let width = coarseness
-                * usual_gap
-                * (crate::inference::posterior::dial("G0", 2.0) + gaps + gaps * gaps / FAR_GAPS);
+            let width = coarseness * usual_gap * (2.0 + gaps + gaps * gaps / FAR_GAPS);
             next = next.saturating_sub((width as Tick).max(1));
         }
     }

@@ -1,19 +1,20 @@
 //! Turns an incident into the small, fixed problem that the sampler works on: a grid of slots, a
 //! region of hosts, and a summary of everything outside it.
 
+mod channels;
 pub mod grid;
 pub mod outskirts;
+mod reach;
 mod region;
 pub mod site;
 mod ties;
 mod window;
 
-use foldhash::{HashMap, HashMapExt};
-
 use self::grid::Grid;
 use self::outskirts::Outskirts;
-use self::region::{Reach, Region};
-use self::site::{Alarms, Channel, Examined, Neighbour, Site};
+use self::reach::{Reach, infected_per_report};
+use self::region::Region;
+use self::site::{Alarms, Examined, Site};
 pub use self::window::Window;
 use super::priors;
 use super::screen::Screened;
@@ -30,8 +31,7 @@ const SMALL_NETWORK: usize = 24;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Goal {
     Sources,
-    /// The sources, with a larger region, for a dense network on which they are not clear.
-    HiddenSources,
+
     /// The sources, keeping the draws themselves.
     Checks,
     Outbreak,
@@ -70,7 +70,7 @@ impl<'a> Problem<'a> {
         let signs = signs::gather(topology, evidence, horizon, usize::MAX);
 
         let window = Window::new(evidence, model, &signs, horizon, goal, effort);
-        let guess = |region: &Region| guess_spread(topology, region, signs.len(), window.usual_age);
+
         let region = if topology.host_count() <= SMALL_NETWORK {
             Region::whole(topology)
         } else {
@@ -80,14 +80,10 @@ impl<'a> Problem<'a> {
                 .map(|sign| (sign.host, if sign.borne_out { 1.0 } else { 0.2 }))
                 .chain(targets)
                 .collect();
-            let spread = model
-                .spread_rate
-                .map_or(priors::SPREAD_RATE.median / window.slowness, |rate| rate as f32);
-            let exposure = spread * window.usual_age;
-            Region::grow(topology, &anchors, &reach(model, goal, signs.len(), exposure, effort))
+            Region::grow(topology, &anchors, &Reach::new(model, &window, goal, signs.len(), effort))
         };
         let (outskirts, exits) = Outskirts::survey(topology, &region);
-        let spread_guess = guess(&region);
+        let spread_guess = region.guess_spread(topology, signs.len(), window.usual_age);
         let mut problem = Self {
             topology,
             evidence,
@@ -127,17 +123,22 @@ impl<'a> Problem<'a> {
         self.region.place(host)
     }
 
-    /// The share of the likely go-betweens that the region had no room for.
-    pub fn left_out(&self) -> f64 {
-        self.region.left_out.into()
+    /// How much the region leaves to approximation: the likely go-betweens that it had no room for,
+    /// for each reported host.
+    pub fn roughness(&self) -> f64 {
+        f64::from(self.region.left_out) * infected_per_report(self.model)
+    }
+
+    pub fn neighbour_count(&self) -> usize {
+        self.sites.iter().map(|site| site.neighbours.len()).sum()
     }
 
     pub fn is_whole_network(&self) -> bool {
         self.sites.len() == self.topology.host_count()
     }
 
-    /// Whether the weight of the sources outside the region depends on a rate that is learned.
-    pub fn learns_upstream(&self) -> bool {
+    /// Whether the pace of the worm or of the sensors is learned, which makes the chains slower.
+    pub fn learns_pace(&self) -> bool {
         let Model { spread_rate, detection_delay, false_negative_rate, .. } = self.model;
         [spread_rate, detection_delay, false_negative_rate].contains(&&None)
             || self.model.watch_from.is_none()
@@ -172,108 +173,4 @@ impl<'a> Problem<'a> {
             }
         }
     }
-
-    fn connect_sites(&mut self, alerts: &[&Alert]) {
-        let mut channels: Vec<(usize, usize, Channel)> = Vec::new();
-        for (from, site) in self.sites.iter().enumerate() {
-            let until = site.examined.stops as u16;
-            for (target, probability) in self.topology.targets(site.host).iter() {
-                if let Some(to) = self.place(target).filter(|_| probability > 0.0) {
-                    let hazard = hazard(probability);
-                    channels.push((from, to, Channel { hazard, until, ..Channel::default() }));
-                }
-            }
-        }
-        channels.extend(self.attacks(alerts));
-
-        for (from, to, channel) in channels {
-            let none = Channel::default();
-            self.sites[from].neighbours.push(Neighbour {
-                site: to,
-                inbound: none,
-                outbound: channel,
-            });
-            self.sites[to].neighbours.push(Neighbour {
-                site: from,
-                inbound: channel,
-                outbound: none,
-            });
-        }
-        for site in &mut self.sites {
-            site.neighbours.sort_by_key(|neighbour| neighbour.site);
-            site.neighbours.dedup_by(|more, kept| {
-                let is_same = more.site == kept.site;
-                if is_same {
-                    kept.inbound = merged(kept.inbound, more.inbound);
-                    kept.outbound = merged(kept.outbound, more.outbound);
-                }
-                is_same
-            });
-        }
-    }
-
-    /// The first seen attack of each site on each other.
-    fn attacks(&self, alerts: &[&Alert]) -> Vec<(usize, usize, Channel)> {
-        let mut attacks: Vec<(usize, usize, usize)> = (alerts.iter())
-            .filter_map(|alert| {
-                let slot = self.grid().slot(self.evidence.tick(alert.at));
-                Some((self.place(alert.host)?, self.place(alert.target?)?, slot))
-            })
-            .filter(|attack| attack.0 != attack.1)
-            .collect();
-        attacks.sort_unstable();
-        attacks.dedup_by_key(|attack| (attack.0, attack.1));
-        let mut targets: HashMap<usize, f32> = HashMap::new();
-        attacks.iter().for_each(|attack| *targets.entry(attack.0).or_default() += 1.0);
-        (attacks.into_iter())
-            .map(|(from, to, slot)| {
-                let attack =
-                    priors::ATTACK_HAZARD * (priors::AIMED_ATTACKS / targets[&from]).min(1.0);
-                (from, to, Channel { attack_slot: slot as u16, attack, ..Channel::default() })
-            })
-            .collect()
-    }
-}
-
-/// At most one of the two has an edge, and at most one an attack.
-fn merged(a: Channel, b: Channel) -> Channel {
-    Channel {
-        hazard: a.hazard + b.hazard,
-        until: a.until + b.until,
-        attack_slot: a.attack_slot + b.attack_slot,
-        attack: a.attack + b.attack,
-    }
-}
-
-fn reach(model: &Model, goal: Goal, signs: usize, exposure: f32, effort: u32) -> Reach {
-    use super::dial;
-    let must_connect = model.false_alarm_rate == Some(0.0) && model.missing_edge_rate == Some(0.0);
-    let delay = model.detection_delay.unwrap_or(2.0)
-        * f64::from(model.spread_rate.map_or(1.0, |rate| rate.min(1.0) as f32)).max(0.3);
-    let seen = (1.0 - model.false_negative_rate.unwrap_or(0.25)) * 2.0 / (2.0 + delay);
-    let per_sign = (1.0 / seen).min(8.0);
-    let (base, per_sign, bystanders) = match goal {
-        Goal::Outbreak => (200.0, per_sign.max(3.0), 0.3),
-        Goal::Sources | Goal::Checks => (dial("BASE", 12.0), dial("PER", 1.0) * per_sign, 0.0),
-        Goal::HiddenSources => (dial("HBASE", 150.0), dial("HPER", 1.5) * per_sign, 0.0),
-    };
-    Reach {
-        hosts: ((base + per_sign * signs as f64) * f64::from(effort).sqrt()) as usize,
-        least_score: (dial("SCORE", 0.04)
-            / per_sign
-            / if goal == Goal::HiddenSources { 5.0 } else { 1.0 }) as f32
-            / effort as f32,
-        bystanders,
-        exposure,
-
-        bridge: if must_connect { 8 } else { 1 },
-    }
-}
-
-/// The rate at which the region would have made about as many infections as were reported.
-fn guess_spread(topology: &Topology, region: &Region, signs: usize, age: f32) -> f32 {
-    let strength = |host| topology.targets(host).iter().map(|link| hazard(link.1)).sum::<f32>();
-    let members = region.hosts.iter().zip(&region.weights);
-    let pressure: f32 = members.map(|(&host, weight)| weight * weight * strength(host)).sum();
-    (4.0 * signs as f32 / (pressure * age).max(1e-3)).min(3.0)
 }

@@ -17,6 +17,8 @@ const HAZARD_RATIO: f32 = 3.5;
 const CLASSES: usize = HAZARDS * DEGREES.len();
 /// How many far ends, and how many edges of each, are sampled to find a typical onward edge.
 const SAMPLED: (usize, usize) = (128, 8);
+/// With more edges than this, a host's are taken to be typical.
+const WEIGHED_EDGES: usize = 24;
 /// The miss rate of a host that counts as one whole silent neighbour.
 const USUAL_MISS: f64 = 0.25;
 
@@ -36,6 +38,8 @@ pub struct Outskirts {
     pub classes: Vec<Class>,
     /// The places in [`DEGREES`] that those classes use.
     pub degrees: Vec<usize>,
+    /// The mean hazard of the edges further out.
+    usual_hazard: f32,
     places: [Option<usize>; CLASSES],
 }
 
@@ -55,6 +59,7 @@ impl Outskirts {
             }),
             classes: Vec::new(),
             degrees: Vec::new(),
+            usual_hazard: hazard(strongest),
             places: [None; CLASSES],
         };
         let counts = (exits.iter())
@@ -80,7 +85,28 @@ impl Outskirts {
         for (class, count) in outskirts.in_use(&onward) {
             outskirts.classes[class].onward_share = count / sampled.max(1.0);
         }
+        let shares = outskirts
+            .classes
+            .iter()
+            .map(|class| (class.onward_share, outskirts.hazards[class.hazard]));
+        let (total, weighted) = shares
+            .fold((0.0, 0.0), |sums, (share, hazard)| (sums.0 + share, sums.1 + share * hazard));
+        if total > 0.0 {
+            outskirts.usual_hazard = weighted / total;
+        }
         (outskirts, counts)
+    }
+
+    /// How many typical edges those of `host` amount to, without one of the hazard `except`.
+    pub fn other_edges(&self, topology: &Topology, host: HostId, except: f32) -> f32 {
+        let probabilities = topology.targets(host).probabilities;
+        if probabilities.len() > WEIGHED_EDGES {
+            return (probabilities.len() - 1) as f32;
+        }
+        // A strong edge can carry the worm only once.
+        let weight = |hazard: f32| 5.0 * hazard / (hazard + 4.0 * self.usual_hazard);
+        let total: f32 = probabilities.iter().map(|&probability| weight(hazard(probability))).sum();
+        (total - weight(except)).max(0.0)
     }
 
     /// Shares an edge between the two classes whose hazards are either side of its own.

@@ -4,6 +4,8 @@
 use foldhash::HashMap;
 use petgraph::unionfind::UnionFind;
 
+use super::hazard;
+use super::reach::Reach;
 use super::ties::go_betweens;
 use crate::topology::{HostId, Topology};
 
@@ -11,20 +13,6 @@ use crate::topology::{HostId, Topology};
 const BRIDGE_WEIGHT: f32 = 0.3;
 /// How many edges the search for a path between separate parts may follow.
 const SEARCH_EDGES: usize = 300_000;
-
-/// How far the region reaches beyond the hosts in the evidence.
-pub struct Reach {
-    /// The most silent hosts to add for their ties.
-    pub hosts: usize,
-    /// The least score at which one is added.
-    pub least_score: f32,
-    /// The worth of a host that is probably infected, though it explains no report.
-    pub bystanders: f32,
-    /// Turns an edge's hazard into that of the whole time for which a host has been spreading.
-    pub exposure: f32,
-    /// How many edges upstream to search from each part, for a host that joins it to another.
-    pub bridge: u32,
-}
 
 /// A set of hosts, numbered in the order in which they joined.
 #[derive(Default)]
@@ -62,6 +50,14 @@ impl Region {
 
     pub fn place(&self, host: HostId) -> Option<usize> {
         self.places.get(&host).map(|&place| place as usize)
+    }
+
+    /// The rate at which the members, in `age` ticks, would have caused about so many `reports`.
+    pub fn guess_spread(&self, topology: &Topology, reports: usize, age: f32) -> f32 {
+        let strength = |host| topology.targets(host).iter().map(|link| hazard(link.1)).sum::<f32>();
+        let members = self.hosts.iter().zip(&self.weights);
+        let pressure: f32 = members.map(|(&host, weight)| weight * weight * strength(host)).sum();
+        (4.0 * reports as f32 / (pressure * age).max(1e-3)).min(3.0)
     }
 
     fn add(&mut self, host: HostId, weight: f32) -> bool {

@@ -6,8 +6,7 @@
 use foldhash::HashMap;
 
 use super::hazard;
-use super::region::Reach;
-use crate::inference::posterior::dial;
+use super::reach::Reach;
 use crate::topology::{HostId, Topology};
 
 const ROUNDS: usize = 6;
@@ -47,17 +46,25 @@ struct Web<'a> {
     nodes: Vec<Node>,
     places: HashMap<HostId, usize>,
     members: Vec<(usize, Vec<Tie>)>,
+    /// The weight that goes to silent hosts between two members.
+    left_out: f32,
 }
 
 /// The hosts to add to `anchors`, which are in order of time. Each comes with its weight. Also
-/// returns the share of the anchors' weight that still goes to hosts outside.
+/// returns the share of the anchors' weight that still goes to go-betweens outside.
 pub fn go_betweens(
     topology: &Topology,
     anchors: &[(HostId, f32)],
     reach: &Reach,
 ) -> (Vec<(HostId, f32)>, f32) {
-    let mut web =
-        Web { topology, reach, nodes: Vec::new(), places: HashMap::default(), members: Vec::new() };
+    let mut web = Web {
+        topology,
+        reach,
+        nodes: Vec::new(),
+        places: HashMap::default(),
+        members: Vec::new(),
+        left_out: 0.0,
+    };
     for (rank, &(host, weight)) in anchors.iter().enumerate() {
         let node = web.node(host);
         if !web.nodes[node].is_member {
@@ -86,9 +93,9 @@ pub fn go_betweens(
         }
         web.share_out();
     }
-    let outside = web.nodes.iter().filter(|node| !node.is_member).map(|node| node.gathered);
+
     let anchored_weight: f32 = anchors.iter().map(|anchor| anchor.1).sum();
-    let left_out = (outside.sum::<f32>() / anchored_weight).min(1.0);
+    let left_out = (web.left_out / anchored_weight).min(1.0);
     let added = web.members[anchored..].iter().map(|member| web.nodes[member.0]);
     (added.map(|node| (node.host, node.weight)).collect(), left_out)
 }
@@ -131,14 +138,15 @@ impl Web<'_> {
             ties.iter().for_each(|tie| nodes[tie.node].heat += weight * tie.outward);
         }
         let mut claims = Vec::new();
+        self.left_out = 0.0;
         for (member, ties) in &self.members {
             let Node { weight, rank, .. } = nodes[*member];
-            let unseen = dial("UNSEEN", UNSEEN_HEAT as f64) as f32;
+
             claims.clear();
             claims.extend(ties.iter().map(|tie| {
                 let other = &nodes[tie.node];
                 let heat = (other.heat - weight * tie.outward).clamp(0.0, 1.0)
-                    + unseen * tie.inward.max(0.2);
+                    + UNSEEN_HEAT * tie.inward.max(0.2);
                 tie.inward
                     * match other.is_member {
                         true if other.rank < rank => heat.max(other.weight),
@@ -150,6 +158,9 @@ impl Web<'_> {
             for (tie, claim) in ties.iter().zip(&claims) {
                 let (other, share) = (&mut nodes[tie.node], claim * per_claim);
                 other.gathered += share;
+                if !other.is_member && other.heat > 1.001 * weight * tie.outward {
+                    self.left_out += share;
+                }
                 if !other.is_member && share > other.largest_share {
                     (other.largest_share, other.rank) = (share, rank - 0.1);
                 }

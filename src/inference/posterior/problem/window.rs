@@ -3,7 +3,7 @@
 use super::Goal;
 use super::grid::{Grid, Slot};
 use crate::evidence::{Model, Tick, When};
-use crate::inference::posterior::priors;
+use crate::inference::posterior::priors::{self, LogLogistic};
 use crate::inference::posterior::screen::Screened;
 use crate::inference::posterior::signs::Sign;
 
@@ -21,8 +21,10 @@ pub struct Window {
     pub watch_from: Option<Slot>,
     /// How many hosts were first reported in each slot, and are borne out.
     pub signs: Vec<f32>,
-    /// How many host-ticks could have raised a false alarm.
+    /// In how many ticks a host could have raised a false alarm.
     pub alarm_ticks: f32,
+    /// The prior on the number of false alarms.
+    pub false_alarms: LogLogistic,
 
     /// About how many ticks a reported host has had to spread.
     pub usual_age: f32,
@@ -79,15 +81,17 @@ impl Window {
 
         let mut per_slot = vec![0.0; grid.len()];
         marks.iter().for_each(|&mark| per_slot[grid.slot(mark)] += 1.0);
-        let opening = marks[..marks.len().min(priors::USUAL_OPENING.0)]
-            .last()
-            .map_or(0, |last| last - marks[0]);
-        let slowness = (opening as f32 / priors::USUAL_OPENING.1).max(1.0);
+        let opening = &marks[..marks.len().min(priors::USUAL_OPENING.0)];
+        let span = opening.last().map_or(0, |last| last - opening[0]);
+        // An outbreak grows about exponentially, so the usual span goes with the logarithm.
+        let share = (opening.len().max(2) as f32).log(priors::USUAL_OPENING.0 as f32);
+        let slowness = (span as f32 / (share * priors::USUAL_OPENING.1)).max(1.0);
         let middle = marks.get(marks.len() / 2).map_or(0, |mark| horizon - mark);
         Self {
             entry_times,
             watch_from: watch_from.map(|tick| grid.slot(tick)),
             signs: per_slot,
+            false_alarms: priors::false_alarms(signs.len()),
             alarm_ticks: (horizon + 1 - not_before.unwrap_or(first_sign)) as f32,
             slowness,
             usual_age: middle as f32 + 2.0 * slowness,
@@ -98,8 +102,7 @@ impl Window {
 
 /// More reports can mean a longer chain of infections, and each link of it needs a slot.
 fn slots(marks: &[Tick], goal: Goal, effort: u32) -> usize {
-    use crate::inference::posterior::dial;
-    let per_root = if goal == Goal::Outbreak { 3.0 } else { dial("TR", 2.0) };
-    let slots = dial("T0", 16.0) + per_root * (marks.len() as f64).sqrt();
+    let per_root = if goal == Goal::Outbreak { 3.0 } else { 2.0 };
+    let slots = 14.0 + per_root * (marks.len() as f64).sqrt();
     (slots as usize + 4 * effort.ilog2() as usize).min(MOST_SLOTS)
 }

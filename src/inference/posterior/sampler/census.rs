@@ -10,8 +10,6 @@ use super::tables::{false_alarms, miss_of};
 /// How one host came to be infected, in each chain.
 #[derive(Clone, Copy)]
 pub struct Cause<S: Simd> {
-    /// The hazard on it from other sites, in its slot of infection.
-    pub hazard: Lanes<S>,
     pub spontaneous: Mask<S>,
     pub along_edge: Mask<S>,
 }
@@ -45,18 +43,11 @@ impl<S: Simd> Census<S> {
         let zero = splat(simd, 0.0);
         let never = state.problem.slots();
         self.causes.clear();
-        for (site, infection) in state.problem.sites.iter().zip(&state.infections) {
+        for infection in &state.infections {
             let infected = infection.slot.simd_lt(slot_value(never));
-            let mut cause = Cause { hazard: zero, spontaneous: infected, along_edge: infected };
+            let mut cause = Cause { spontaneous: infected, along_edge: infected };
             if infection.earliest < never {
-                for neighbour in &site.neighbours {
-                    let sender = &state.infections[neighbour.site];
-                    if sender.earliest < infection.latest {
-                        let acts = sender.slot.simd_lt(infection.slot);
-                        cause.hazard += only(acts, infection.hazard(neighbour.inbound));
-                    }
-                }
-                let total = infection.spontaneous + chance(cause.hazard);
+                let total = infection.spontaneous + chance(infection.pressure);
                 cause.spontaneous &= (uniform(simd, random) * total).simd_le(infection.spontaneous);
                 cause.along_edge &= !cause.spontaneous;
             }

@@ -124,9 +124,9 @@ impl<S: Simd> Counts<S> {
                     only(other.slot.simd_lt(infection.slot), infection.attack(neighbour.inbound));
             }
         }
-        let paced = (cause.hazard - attacks).max(0.0);
-        let share = event_time(cause.hazard, uniform(state.simd, random));
-        let by_edge = (uniform(state.simd, random) * cause.hazard).simd_lt(paced);
+        let paced = (infection.pressure - attacks).max(0.0);
+        let share = event_time(infection.pressure, uniform(state.simd, random));
+        let by_edge = (uniform(state.simd, random) * infection.pressure).simd_lt(paced);
         let at_risk = share * paced / infection.pace.max(TINY);
         infection.add_at(&mut self.at_risk, only(cause.along_edge, at_risk));
         infection.add_at(&mut self.infections, only(cause.along_edge & by_edge, 1.0));

@@ -49,13 +49,15 @@ impl Entries {
                 let slot = infection.slot[chain] as usize;
                 let drawn_under = f64::from(infection.spontaneous[chain]);
                 let jump_rate = state.rates.missing_edge[chain] * state.jump_share();
-                let jump = jump_rate * census.spreading[slot][chain] * grid.step(slot);
+                let jump =
+                    f64::from(jump_rate * census.spreading[slot][chain] * grid.step(slot)).min(5.0);
                 self.events[chain].push(Event {
                     site,
                     slot,
                     is_entry: false,
-                    as_entry: f64::from(state.entries[site][slot]) / drawn_under,
-                    as_jump: f64::from(jump.min(5.0)).exp_m1() / drawn_under,
+                    // The state has every host escape the jumps of its own slot; these undo that.
+                    as_entry: f64::from(state.entries[site][slot]) * jump.exp() / drawn_under,
+                    as_jump: jump.exp_m1() / drawn_under,
                 });
             }
         }

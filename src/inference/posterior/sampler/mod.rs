@@ -10,6 +10,7 @@ mod entries;
 mod lanes;
 mod learning;
 mod pack;
+mod plan;
 mod rates;
 mod state;
 mod surroundings;
@@ -22,11 +23,11 @@ use rayon::prelude::*;
 
 use self::lanes::LANES;
 use self::pack::Pack;
+use self::plan::Plan;
 use self::tally::Tally;
 use super::answer::Agreement;
-use super::dial;
-use super::problem::{Goal, Problem};
-use super::upstream::{Typical, Upstream};
+use super::problem::Problem;
+use super::upstream::{Trace, Typical, Upstream};
 use crate::inference::{Cancel, Cancelled};
 
 /// What the chains found.
@@ -40,56 +41,17 @@ pub struct Outcome {
     pub typical: Typical,
 }
 
-/// How long to run.
-struct Plan {
-    packs: usize,
-    warm_up: usize,
-    /// The sweeps of the first round; each further round has twice those of the one before.
-    first_round: usize,
-    most_sweeps: usize,
-    /// Stop once no probability has a standard error above this.
-    tolerance: f64,
+impl Outcome {
+    /// Where the worm was before it reached the region.
+    pub fn trace(&self) -> Trace {
+        self.upstream.trace(self.tally.sites.iter().map(|site| &site.entered[..]))
+    }
 }
 
 /// Above this standard error the chains do not tell one story.
 const DISAGREEMENT: f64 = 0.05;
-
-impl Plan {
-    fn new(problem: &Problem, effort: u32) -> Self {
-        let edges: usize = problem.sites.iter().map(|site| site.neighbours.len()).sum();
-        let sweep_cost = problem.slots() * (problem.sites.len() + edges / 16);
-        let (tolerance, work) = match problem.goal {
-            // With nothing summed out, this is the only error there is, and sweeps are cheap.
-            _ if problem.is_whole_network() => (0.004, 1_500_000),
-            Goal::Sources if problem.learns_upstream() => {
-                (dial("LTOL", 0.035), dial("LWORK", 1.5e6) as usize)
-            }
-            Goal::Sources => (dial("TOL", 0.025), dial("WORK", 4e6) as usize),
-            Goal::HiddenSources => (0.025, dial("HWORK", 4e6) as usize),
-            Goal::Checks => (0.008, 3_000_000),
-            Goal::Outbreak => (0.035, 1_000_000),
-        };
-        let packs = 2 * effort.isqrt() as usize;
-        // Many reports at once leave the early outbreak free, and it is slow to settle.
-        let burst =
-            problem.window.signs.iter().find(|&&signs| signs > 0.0).map_or(1.0, |signs| *signs);
-        let settling = f64::from(burst / 8.0)
-            .powf(dial("BP", 1.0))
-            .max(if problem.learns_upstream() { dial("LW", 2.0) } else { 1.0 });
-        let affordable = work / sweep_cost;
-        let warm_up = ((dial("WARM", 6.0) * settling) as usize).min(affordable / 4).max(6);
-        let least = if problem.is_whole_network() { affordable / 24 } else { 0 };
-        let first_round = ((dial("FIRST", 2.5) * warm_up as f64) as usize).max(least);
-        let most_sweeps = affordable.max(3 * first_round) * effort as usize * 2 / packs;
-        Self {
-            packs,
-            warm_up,
-            first_round,
-            most_sweeps,
-            tolerance: tolerance / f64::from(effort).sqrt(),
-        }
-    }
-}
+/// The search upstream takes every site to have at least this chance of being entered.
+const LEAST_ENTERED: f32 = 0.002;
 
 pub fn run(problem: &Problem, effort: u32, cancel: &Cancel) -> Result<Outcome, Cancelled> {
     dispatch!(Level::new(), simd => run_packs(simd, problem, &Plan::new(problem, effort), cancel))
@@ -101,9 +63,8 @@ fn run_packs<S: Simd>(
     plan: &Plan,
     cancel: &Cancel,
 ) -> Result<Outcome, Cancelled> {
-    let mut packs: Vec<_> = (0..plan.packs as u64)
-        .map(|seed| Pack::new(simd, problem, seed + dial("SEED", 0.0) as u64))
-        .collect();
+    let mut packs: Vec<_> =
+        (0..plan.packs as u64).map(|seed| Pack::new(simd, problem, seed)).collect();
     // The first look upstream is one edge deep, since no chain yet knows where to look further.
     let shallow = Upstream::new(problem, &packs[0].typical(), &vec![0.0; problem.sites.len()]);
     let starts: Vec<Vec<f32>> = (packs.par_iter_mut())
@@ -116,7 +77,7 @@ fn run_packs<S: Simd>(
     let mean =
         |site: usize| starts.iter().map(|starts| starts[site]).sum::<f32>() / plan.packs as f32;
     let entered: Vec<f32> =
-        (0..problem.sites.len()).map(|site| mean(site) + dial("EF", 0.002) as f32).collect();
+        (0..problem.sites.len()).map(|site| mean(site) + LEAST_ENTERED).collect();
     let typical = packs[0].typical();
     let upstream = Upstream::new(problem, &typical, &entered);
 

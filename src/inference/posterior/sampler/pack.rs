@@ -11,13 +11,21 @@ use super::learning::Learning;
 use super::state::State;
 use super::tally::Tally;
 use super::trees::Trees;
-use crate::inference::posterior::dial;
+
 use crate::inference::posterior::problem::Problem;
 use crate::inference::posterior::upstream::{Typical, Upstream};
 use crate::inference::{Cancel, Cancelled};
 
 /// Larger trees would no longer fit in the processor's cache.
 const LARGEST_TREE: usize = 160;
+/// A round of more sweeps than this keeps only some of its draws of the rates.
+const KEPT_RATES: usize = 600;
+/// A region with more neighbours than this for each site is dense.
+const DENSE: usize = 6;
+/// How many chains of a pack start from a root of their own, and the log weight a slot that pulls
+/// it back.
+const SCATTERED: usize = 12;
+const ROOT_PULL: f32 = 3.0;
 /// The entry bias under which the looser prior is about the true one, and its bounds.
 const NATURAL_BIAS: f32 = 0.3;
 /// Where it starts when there is one source, so that chains can pass from one to another.
@@ -33,6 +41,7 @@ pub struct Pack<'a, S: Simd> {
     entries: Entries,
     learning: Option<Learning<S>>,
     sweeps: usize,
+    is_dense: bool,
     /// For each chain, a running mean of the alerts that it denies and its spontaneous infections.
     unexplained: [f32; LANES],
 }
@@ -50,6 +59,7 @@ impl<'a, S: Simd> Pack<'a, S> {
             entries: Entries::default(),
             learning: Learning::new(&state),
             sweeps: 0,
+            is_dense: problem.neighbour_count() > DENSE * problem.sites.len(),
             unexplained: [0.0; LANES],
             state,
         }
@@ -80,13 +90,9 @@ impl<'a, S: Simd> Pack<'a, S> {
         let sites = &self.state.problem.sites;
         let reported = sites.iter().take_while(|site| site.alarms.any()).count().max(1);
         let roots = std::array::from_fn(|chain| {
-            if (chain as f64) < dial("SCAT", 12.0) {
-                self.random.random_range(0..reported)
-            } else {
-                usize::MAX
-            }
+            if chain < SCATTERED { self.random.random_range(0..reported) } else { usize::MAX }
         });
-        self.state.favour(roots, dial("PULL", 3.0) as f32);
+        self.state.favour(roots, ROOT_PULL);
         (0..sweeps).try_for_each(|_| self.sweep(cancel))?;
         self.state.refresh(self.state.simd);
         Ok(())
@@ -115,11 +121,15 @@ impl<'a, S: Simd> Pack<'a, S> {
 
     pub fn sample(&mut self, sweeps: usize, cancel: &Cancel) -> Result<Tally, Cancelled> {
         let mut tally = Tally::new(self.state.problem);
+        let mut steps = 0_usize;
         for _ in 0..sweeps {
             self.sweep(cancel)?;
             tally.add(self.state.simd, &self.state, &self.census, &self.entries, &mut self.random);
             if self.learns_now() {
-                tally.keep_rates(&self.state, &self.entries);
+                if steps.is_multiple_of(sweeps / KEPT_RATES + 1) {
+                    tally.keep_rates(&self.state, &self.entries);
+                }
+                steps += 1;
             }
             self.learn();
         }
@@ -127,16 +137,12 @@ impl<'a, S: Simd> Pack<'a, S> {
     }
 
     /// Redraws every site once. Large trees move the source far on a sparse network, and lone
-    /// sites move more freely on a dense one, so the sweeps take turns.
+    /// sites move more freely on a dense one, so there the two take turns.
     fn sweep(&mut self, cancel: &Cancel) -> Result<(), Cancelled> {
         let Self { state, random, trees, drawing, census, entries, .. } = self;
         let sites = &state.problem.sites;
         self.sweeps += 1;
-        let most = if self.sweeps.is_multiple_of(dial("SINGLE", 1000.0) as usize) {
-            dial("SMALL", 1.0) as usize
-        } else {
-            LARGEST_TREE
-        };
+        let most = if self.is_dense && self.sweeps % 2 == 1 { 1 } else { LARGEST_TREE };
         trees.shuffle(sites, random);
         while let Some(tree) = trees.next(sites, most, random) {
             cancel.check()?;
@@ -148,7 +154,7 @@ impl<'a, S: Simd> Pack<'a, S> {
     }
 
     fn learns_now(&self) -> bool {
-        self.learning.is_some() && self.sweeps.is_multiple_of(dial("LEARN", 2.0) as usize)
+        self.learning.is_some() && self.sweeps.is_multiple_of(2)
     }
 
     fn learn(&mut self) {
@@ -204,8 +210,7 @@ impl<'a, S: Simd> Pack<'a, S> {
     /// Restarts each chain that is stuck with far more to explain away than the best one has.
     fn revive(&mut self) {
         let best = self.unexplained.into_iter().fold(f32::MAX, f32::min);
-        let is_sound =
-            |chain: usize| self.unexplained[chain] <= 1.2 * best + dial("STUCK", 1.5) as f32;
+        let is_sound = |chain: usize| self.unexplained[chain] <= 1.2 * best + 1.5;
         let sound: Vec<usize> = (0..LANES).filter(|&chain| is_sound(chain)).collect();
         if sound.len() < LANES {
             let mut other = || sound[self.random.random_range(0..sound.len())];

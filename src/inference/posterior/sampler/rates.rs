@@ -47,7 +47,7 @@ impl<S: Simd> Rates<S> {
             spread,
             delay: start(model.detection_delay, window.slowness),
             miss_odds: start(odds, priors::MISS_ODDS.median),
-            false_alarm: start(false_alarm, priors::FALSE_ALARMS.median / alarm_chances(problem)),
+            false_alarm: start(false_alarm, window.false_alarms.median / alarm_chances(problem)),
             missing_edge: start(model.missing_edge_rate, priors::MISSING_EDGES.median * spread[0]),
             watch_from: splat(simd, window.watch_from.unwrap_or(0) as f32),
             spread_surges: vec![splat(simd, 1.0); problem.slots()],
@@ -77,7 +77,7 @@ impl<S: Simd> Rates<S> {
             (
                 model.false_alarm_rate,
                 self.false_alarm * alarm_chances(problem),
-                priors::FALSE_ALARMS,
+                problem.window.false_alarms,
             ),
             (model.missing_edge_rate, self.missing_edge / self.spread, priors::MISSING_EDGES),
         ] {

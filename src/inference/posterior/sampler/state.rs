@@ -26,6 +26,8 @@ pub struct Infection<S: Simd> {
     pub pace: Lanes<S>,
     /// The weight of a spontaneous infection in that slot.
     pub spontaneous: Lanes<S>,
+    /// The hazard on it from the other sites, in that slot.
+    pub pressure: Lanes<S>,
     /// The least and the greatest of `slot`, which bound the loops over it.
     pub earliest: usize,
     pub latest: usize,
@@ -43,6 +45,13 @@ impl<S: Simd> Infection<S> {
     pub fn attack(&self, channel: Channel) -> Lanes<S> {
         let during = (self.slot - (f32::from(channel.attack_slot) + 0.5)).abs().simd_lt(1.0);
         only(during & self.pace.simd_gt(0.0), channel.attack)
+    }
+
+    /// The pressure less a `part` of it. What rounding leaves over must not pass for a cause.
+    #[inline(always)]
+    pub fn pressure_without(&self, part: Lanes<S>) -> Lanes<S> {
+        let rest = self.pressure - part;
+        only(rest.simd_gt(self.pressure * 1e-5), rest)
     }
 
     /// Adds `value` to each chain's entry of `table` at its slot.
@@ -86,7 +95,7 @@ impl<'a, S: Simd> State<'a, S> {
                 let slot = site.alarms.sightings.first().map_or(never, |first| first.slot);
                 let (earliest, latest) = (slot, slot);
                 let slot = splat(simd, slot_value(slot));
-                Infection { slot, pace: zero, spontaneous: zero, earliest, latest }
+                Infection { slot, pace: zero, spontaneous: zero, pressure: zero, earliest, latest }
             })
             .collect();
         let reported = problem.window.signs.iter().scan(0.0, |sum, signs| {
@@ -217,7 +226,20 @@ impl<'a, S: Simd> State<'a, S> {
             pace = here.select(self.tables.pace[slot], pace);
             spontaneous = here.select(self.spontaneous(site, slot), spontaneous);
         }
-        self.infections[site] = Infection { slot: slots, pace, spontaneous, earliest, latest };
+        let pressure = splat(self.simd, 0.0);
+        let mut new = Infection { slot: slots, pace, spontaneous, pressure, earliest, latest };
+        let old = self.infections[site].slot;
+        let moved = old.simd_ne(slots).any_true();
+        for neighbour in &self.problem.sites[site].neighbours {
+            let other = &mut self.infections[neighbour.site];
+            new.pressure += only(other.slot.simd_lt(slots), new.hazard(neighbour.inbound));
+            if moved {
+                let hazard = other.hazard(neighbour.outbound);
+                let rest = other.pressure_without(only(old.simd_lt(other.slot), hazard));
+                other.pressure = rest + only(slots.simd_lt(other.slot), hazard);
+            }
+        }
+        self.infections[site] = new;
     }
 
     /// Makes each chain a copy of the chain that `from` names for it.

@@ -13,19 +13,36 @@ use crate::inference::posterior::problem::site::Channel;
 /// The log weight that binds a member to be infected before a site that it alone explains.
 const BINDING: f32 = 70.0;
 
+/// A member that can infect a held site.
+#[derive(Clone, Copy)]
+struct Sender {
+    place: usize,
+    site: usize,
+    channel: Channel,
+}
+
 pub struct Surroundings {
     /// For each site, the last tree that it was in, and its place there.
     places: Vec<(u32, usize)>,
-    /// For each site, the last tree on which it has been weighed.
-    weighed: Vec<u32>,
     tree: u32,
-    /// The members that can infect the site in hand.
-    senders: Vec<(usize, usize, Channel)>,
+    /// The held sites that members can infect.
+    held: Vec<usize>,
+    /// For each of those, the members that can.
+    senders: Vec<Vec<Sender>>,
+    /// By slot, the hazard from the member in hand on the held sites that are healthy until then
+    /// in every chain.
+    healthy_until: Vec<f32>,
 }
 
 impl Surroundings {
     pub fn new(sites: usize) -> Self {
-        Self { places: vec![(0, 0); sites], weighed: vec![0; sites], tree: 0, senders: Vec::new() }
+        Self {
+            places: vec![(0, 0); sites],
+            tree: 0,
+            held: Vec::new(),
+            healthy_until: Vec::new(),
+            senders: vec![Vec::new(); sites],
+        }
     }
 
     fn place(&self, site: usize) -> Option<usize> {
@@ -53,96 +70,95 @@ impl Surroundings {
             node.spared.fill(splat(simd, 0.0));
         }
         let never = state.problem.slots();
-        for member in tree {
+        for (place, member) in tree.iter().enumerate() {
             for neighbour in &state.problem.sites[member.site].neighbours {
-                let held = neighbour.site;
+                let (held, channel) = (neighbour.site, neighbour.outbound);
                 if self.place(held).is_none()
+                    && channel.exists()
                     && state.infections[held].earliest < never
-                    && std::mem::replace(&mut self.weighed[held], self.tree) != self.tree
                 {
-                    self.credit_senders(simd, state, held, nodes, random);
+                    if self.senders[held].is_empty() {
+                        self.held.push(held);
+                    }
+                    self.senders[held].push(Sender { place, site: member.site, channel });
                 }
             }
         }
+        for held in self.held.drain(..) {
+            credit_senders(state, &state.infections[held], &self.senders[held], nodes, random);
+            self.senders[held].clear();
+        }
         for (member, node) in tree.iter().zip(nodes) {
-            let (mut idle_targets, mut threatened) = (0.0, false);
+            let mut threatened = false;
+            self.healthy_until.clear();
+            self.healthy_until.resize(never + 1, 0.0);
             for neighbour in &state.problem.sites[member.site].neighbours {
                 if self.place(neighbour.site).is_some() {
                     continue;
                 }
                 let held = &state.infections[neighbour.site];
-                if held.earliest == never && neighbour.outbound.attack == 0.0 {
-                    idle_targets += neighbour.outbound.hazard;
-                    continue;
-                }
+                self.healthy_until[held.earliest.min(neighbour.outbound.until.into())] +=
+                    neighbour.outbound.hazard;
                 subtract_escapes(state, held, neighbour.outbound, &mut node.log_weight);
                 if neighbour.inbound.exists() && held.earliest < never {
                     threatened = true;
                     add_hazards(state, held, neighbour.inbound, &mut node.spared);
                 }
             }
-            settle(simd, state, member.site, idle_targets, threatened, node);
-        }
-    }
-
-    /// A held site must have been infected by something, which ties its possible infectors in the
-    /// tree to each other. Drawing the first of them to succeed unties them. The first is not
-    /// drawn apart from the causes outside the tree, so a lone infector stays entirely free.
-    #[inline(always)]
-    fn credit_senders<S: Simd>(
-        &mut self,
-        simd: S,
-        state: &State<S>,
-        site: usize,
-        nodes: &mut [Node<S>],
-        random: &mut Random,
-    ) {
-        let held = &state.infections[site];
-        let mut outside = splat(simd, 0.0);
-        self.senders.clear();
-        for neighbour in &state.problem.sites[site].neighbours {
-            let sender = &state.infections[neighbour.site];
-            if let Some(place) = self.place(neighbour.site) {
-                if neighbour.inbound.exists() {
-                    self.senders.push((place, neighbour.site, neighbour.inbound));
-                }
-            } else if sender.earliest < held.latest {
-                outside += only(sender.slot.simd_lt(held.slot), held.hazard(neighbour.inbound));
-            }
-        }
-        let Some((&(first, first_site, channel), others)) = self.senders.split_first() else {
-            return;
-        };
-        let hazard = held.hazard(channel);
-        let without = held.spontaneous + chance(outside);
-        let with = held.spontaneous + chance(outside + hazard);
-        if others.is_empty() {
-            return held.add_at(&mut nodes[first].log_weight, ln(with) - ln(without));
-        }
-
-        let acts = |site: usize| state.infections[site].slot.simd_lt(held.slot);
-        let mut tried = outside + only(acts(first_site), hazard);
-        let mut total = tried;
-        for &(_, site, channel) in others {
-            total += only(acts(site), held.hazard(channel));
-        }
-        let draw = uniform(simd, random) * (held.spontaneous + chance(total));
-        let mut open = draw.simd_gt(held.spontaneous + chance(tried));
-        held.add_at(&mut nodes[first].log_weight, open.select(-hazard, ln(with) - ln(without)));
-        for &(place, site, channel) in others {
-            if open.all_false() {
-                break;
-            }
-            let hazard = held.hazard(channel);
-            tried += only(acts(site), hazard);
-            let failed = open & draw.simd_gt(held.spontaneous + chance(tried));
-            held.add_at(&mut nodes[place].log_weight, failed.select(-hazard, only(open, BINDING)));
-            open = failed;
+            settle(simd, state, member.site, &self.healthy_until, threatened, node);
         }
     }
 }
 
+/// A held site must have been infected by something, which ties its possible infectors in the tree
+/// to each other. Drawing the first of them to succeed unties them. The first is not drawn apart
+/// from the causes outside the tree, so a lone infector stays entirely free.
+#[inline(always)]
+fn credit_senders<S: Simd>(
+    state: &State<S>,
+    held: &Infection<S>,
+    senders: &[Sender],
+    nodes: &mut [Node<S>],
+    random: &mut Random,
+) {
+    let mut inside = splat(state.simd, 0.0);
+    for sender in senders {
+        inside += sender.pressure(state, held);
+    }
+    let (first, others) = (senders[0], &senders[1..]);
+    let (outside, hazard) = (held.pressure_without(inside), held.hazard(first.channel));
+    let without = held.spontaneous + chance(outside);
+    let gain = ln((held.spontaneous + chance(outside + hazard)) / without);
+    if others.is_empty() {
+        return held.add_at(&mut nodes[first.place].log_weight, gain);
+    }
+
+    let draw = uniform(state.simd, random) * (held.spontaneous + chance(outside + inside));
+    let mut tried = outside + first.pressure(state, held);
+    let mut open = draw.simd_gt(held.spontaneous + chance(tried));
+    held.add_at(&mut nodes[first.place].log_weight, open.select(-hazard, gain));
+    for sender in others {
+        if open.all_false() {
+            break;
+        }
+        tried += sender.pressure(state, held);
+        let failed = open & draw.simd_gt(held.spontaneous + chance(tried));
+        let gain = failed.select(-held.hazard(sender.channel), only(open, BINDING));
+        held.add_at(&mut nodes[sender.place].log_weight, gain);
+        open = failed;
+    }
+}
+
+impl Sender {
+    /// Its part of the pressure on `held`, as things stand.
+    #[inline(always)]
+    fn pressure<S: Simd>(self, state: &State<S>, held: &Infection<S>) -> Lanes<S> {
+        only(state.infections[self.site].slot.simd_lt(held.slot), held.hazard(self.channel))
+    }
+}
+
 /// A held site that stayed healthy escaped each step in which the member was already infected.
+/// The steps through which it is healthy in every chain are left to `settle`.
 #[inline(always)]
 fn subtract_escapes<S: Simd>(
     state: &State<S>,
@@ -151,7 +167,8 @@ fn subtract_escapes<S: Simd>(
     gains: &mut [Lanes<S>],
 ) {
     let until = held.latest.min(channel.until.into());
-    for (slot, (gain, &pace)) in gains[..until].iter_mut().zip(&state.tables.pace).enumerate() {
+    let steps = gains[..until].iter_mut().zip(&state.tables.pace).enumerate();
+    for (slot, (gain, &pace)) in steps.skip(held.earliest) {
         *gain = pace.mul_add(only(held.slot.simd_gt(slot_value(slot)), -channel.hazard), *gain);
     }
     for slot in channel.attack_slots(state.problem.slots()) {
@@ -181,20 +198,19 @@ fn settle<S: Simd>(
     simd: S,
     state: &State<S>,
     index: usize,
-    idle_targets: f32,
+    healthy_until: &[f32],
     threatened: bool,
     node: &mut Node<S>,
 ) {
-    let site = &state.problem.sites[index];
     let never = state.problem.slots();
     let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
     let log_weight = &mut node.log_weight[..=never];
 
-    let mut later = zero;
+    let (mut later, mut on_healthy) = (zero, 0.0);
     log_weight[never] = zero;
     for slot in (0..never).rev() {
-        let idle = if slot < site.examined.stops { -idle_targets } else { 0.0 };
-        let gain = state.tables.pace[slot].mul_add(idle, log_weight[slot]);
+        on_healthy += healthy_until[slot + 1];
+        let gain = state.tables.pace[slot].mul_add(-on_healthy, log_weight[slot]);
         log_weight[slot] = later;
         later += gain;
     }

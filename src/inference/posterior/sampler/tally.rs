@@ -9,7 +9,7 @@ use super::lanes::{LANES, Lanes, Random, TINY, only, slot_value};
 use super::state::State;
 use crate::inference::posterior::problem::{Goal, Problem};
 
-/// The most draws that a pack keeps, of the rates or of whole states, from one round.
+/// The most whole states that a pack keeps from one round.
 const KEPT_DRAWS: usize = 4096;
 
 /// Sums of weights. Dividing by [`Tally::weight`] makes them probabilities.
@@ -162,7 +162,7 @@ impl Tally {
                 for (tally, &weight) in tally.by_chain.iter_mut().zip(infected.as_array()) {
                     *tally += unit * f64::from(weight);
                 }
-                let per_hazard = only(cause.along_edge, weights / cause.hazard.max(TINY));
+                let per_hazard = only(cause.along_edge, weights / infection.pressure.max(TINY));
                 for (neighbour, tally) in site.neighbours.iter().zip(&mut tally.infectors) {
                     let acts = state.infections[neighbour.site].slot.simd_lt(infection.slot);
                     *tally += sum(only(acts, infection.hazard(neighbour.inbound) * per_hazard));
@@ -211,8 +211,8 @@ impl Tally {
 
     pub fn keep_rates<S: Simd>(&mut self, state: &State<S>, entries: &Entries) {
         let rates = &state.rates;
-        let room = KEPT_DRAWS.saturating_sub(self.rates.len());
-        self.rates.extend((0..LANES).take(room).map(|chain| RatesDraw {
+
+        self.rates.extend((0..LANES).map(|chain| RatesDraw {
             weight: entries.weights[chain],
             spread: rates.spread[chain],
             delay: rates.delay[chain],
