@@ -59,7 +59,7 @@ fn the_first_check_is_a_host_that_tells_the_candidates_apart() {
 #[test]
 #[ignore = "takes minutes; run it on the release build"]
 fn following_the_next_checks_beats_the_plain_orders() {
-    let outbreaks: u64 = std::env::var("N").map_or(200, |n| n.parse().unwrap());
+    let outbreaks: u64 = 200;
     let topology = Shape::Grid.generate(3000, 1);
     let world = World {
         miss: 0.5,
