@@ -33,7 +33,8 @@ const TICKS = {
 /** @type {Clock} */
 const TIMES = {
   parameter: (time) => new Date(time).toISOString().replace(".000", ""),
-  full: (time) => `${DATE.format(time)} ${timeOfDay(time, SECOND)} UTC`,
+  full: (time) =>
+    `${DATE.format(time)} ${new Date(time).getUTCFullYear()} ${timeOfDay(time, SECOND)} UTC`,
   brief: (time, step) => (time % DAY === 0 ? DATE.format(time) : timeOfDay(time, step)),
   step: (least) => TIME_STEPS.find((step) => step >= least) ?? DAY * roundUp(least / DAY),
 };
@@ -61,7 +62,7 @@ export function momentOf(text) {
 }
 
 /**
- * Such as "tick 12" or "2 Jan 09:14:05 UTC".
+ * Such as "tick 12" or "2 Jan 2027 09:14:05 UTC".
  * @param {Moment} moment
  */
 export function when(moment) {

@@ -6,6 +6,7 @@ import { chain, resetFolds, revealHost } from "./chain/chain.js";
 import { checks } from "./views/checks.js";
 import { details, showHost } from "./views/host.js";
 import { suspects } from "./views/suspects.js";
+import { noteOutbreakStart } from "./views/timeline.js";
 import { verdict } from "./views/verdict.js";
 
 // The verdict is asked for first, and so is worked out first.
@@ -42,4 +43,5 @@ export function closeDashboard() {
   shown = undefined;
   [...panels, details].forEach((panel) => panel.clear());
   resetFolds();
+  noteOutbreakStart(undefined);
 }

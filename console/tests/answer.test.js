@@ -77,10 +77,19 @@ test("the slider works in clock times too", async (t) => {
   const { edges, reports } = silentHub();
   const timed = reports.map(({ host, tick }) => ({ host, time: `2027-01-04T09:${tick}:00Z` }));
   const { page } = await begin(t, { edges, reports: timed });
-  await shows(page.locator("#moment"), "the latest, 4 Jan 09:14:00 UTC");
+  await shows(page.locator("#moment"), "the latest, 4 Jan 2027 09:14:00 UTC");
   await page.getByRole("slider").press("ArrowLeft");
-  await shows(page.locator("#moment"), "4 Jan 09:13:58 UTC");
+  await shows(page.locator("#moment"), "4 Jan 2027 09:13:58 UTC");
   await shows(page.locator(".legend"), "3 reported");
+});
+
+test("a report with a wrong clock does not stretch the slider", async (t) => {
+  const { edges, model, reports } = silentHub();
+  const stray = { host: "backup", tick: -1_000_000 };
+  const { page } = await begin(t, { edges, model, reports: [...reports, stray] });
+  await rowOf(page, "files").waitFor();
+  await page.getByRole("slider").press("ArrowLeft");
+  await shows(page.locator("#moment"), /^tick 13$/);
 });
 
 test("a host with markup for a name is shown as text everywhere", async (t) => {

@@ -10,6 +10,7 @@ import { here, move } from "../place.js";
 import { ask } from "../service/api.js";
 import { Panel } from "../views/panel.js";
 import { empty, muted } from "../views/parts.js";
+import { noteOutbreakStart } from "../views/timeline.js";
 import { counted, whole } from "../words.js";
 import { Folds } from "./folds.js";
 import { legendEntry } from "./marks.js";
@@ -38,7 +39,10 @@ export const chain = new Panel(
   "chain",
   async (place, signal) => {
     const spread = await ask("spread", place, MOST_HOSTS, signal);
-    return { ...spread, tree: growTree(spread) };
+    const tree = growTree(spread);
+    const scale = new Scale([...tree.branches.values()], spread);
+    if (tree.roots.length > 0) noteOutbreakStart(scale.start);
+    return { ...spread, tree, scale };
   },
   render,
 );
@@ -80,9 +84,9 @@ export function revealHost() {
   list.scrollTop = Math.min(Math.max(list.scrollTop, lowest), row.offsetTop);
 }
 
-/** @param {SpreadAnswer & { tree: Tree }} spread */
+/** @param {SpreadAnswer & { tree: Tree, scale: Scale }} spread */
 function render(spread) {
-  const { tree, omitted } = spread;
+  const { tree, scale, omitted } = spread;
   shownTree = tree;
   const branches = [...tree.branches.values()];
   if (branches.length === 0) return [empty("The chain appears with the first alert.")];
@@ -90,7 +94,7 @@ function render(spread) {
   const chosen = here().host;
   const rows = folds.rows(tree, chosen);
   const rowHeight = branches.length <= FEW_HOSTS ? 36 : 24;
-  const scale = new Scale(branches, spread);
+
   const isUnsettled = spread.inference?.sampling.agreed === false;
   return [
     isUnsettled &&

@@ -31,6 +31,10 @@ export class Scale {
     this.#start = end - this.#span;
   }
 
+  get start() {
+    return this.#start;
+  }
+
   /**
    * From 0 to 100. What is off the scale is put at its edge.
    * @param {Moment} moment

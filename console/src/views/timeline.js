@@ -17,6 +17,8 @@ const toPresent = byId("to-present", HTMLButtonElement);
 
 /** @type {IncidentSummary | undefined} */
 let incident;
+/** @type {number | undefined} */
+let outbreakStart;
 let isMoving = false;
 let timer = 0;
 
@@ -41,7 +43,8 @@ export function showTimeline(summary) {
   incident = summary;
   card.hidden = !summary?.present;
   if (!summary?.first || !summary.present || isMoving) return;
-  const [first, last] = [positionOf(summary.first), positionOf(summary.present)];
+  const last = positionOf(summary.present);
+  const first = leftEnd(positionOf(summary.first), last);
   const step = clockOf(summary.present).step((last - first) / MOST_STOPS);
   const { at } = here();
   slider.step = String(step);
@@ -49,6 +52,22 @@ export function showTimeline(summary) {
   slider.max = String(Math.ceil(last / step) * step);
   slider.value = at ? String(positionOf(momentOf(at))) : slider.max;
   describe(at);
+}
+
+/** @param {number | undefined} position */
+export function noteOutbreakStart(position) {
+  outbreakStart = position;
+  showTimeline(incident);
+}
+
+/**
+ * The first report, unless it is so old that the outbreak would shrink to a few of the stops.
+ * @param {number} first
+ * @param {number} last
+ */
+function leftEnd(first, last) {
+  const start = outbreakStart ?? first;
+  return last - first > 10 * (last - start) ? start : first;
 }
 
 function settle() {

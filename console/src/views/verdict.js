@@ -12,6 +12,7 @@ import { empty, hostLink, hostRow, meter, muted } from "./parts.js";
 
 const CANDIDATES = 5;
 const MAX_EFFORT = 64;
+const LONG_NAME = 24;
 
 /** A second entry point is mentioned once it is this probable. */
 const WORTH_MENTION = 0.2;
@@ -51,7 +52,7 @@ function source(answer, best) {
     "div",
     { class: `source ${tone}` },
     html("h2", {}, "Most likely source"),
-    html("p", { class: "headline" }, hostLink(best.host, "source")),
+    headline(best.host, "source"),
     html(
       "p",
       { class: "confidence" },
@@ -63,6 +64,18 @@ function source(answer, best) {
       !best.reported && "No sensor has reported it.",
     ),
     entryPoints(answer),
+  );
+}
+
+/**
+ * @param {string} host
+ * @param {string} role
+ */
+function headline(host, role) {
+  return html(
+    "p",
+    { class: host.length > LONG_NAME ? "headline long" : "headline" },
+    hostLink(host, role),
   );
 }
 
@@ -100,7 +113,7 @@ function firstAlert(answer, first, best) {
     "div",
     { class: "first-alert" },
     html("h2", {}, "First alert"),
-    html("p", { class: "headline" }, hostLink(first.host, "first")),
+    headline(first.host, "first"),
     html(
       "p",
       { class: "confidence" },
@@ -146,7 +159,7 @@ function warnings(answer) {
 
 /** @param {EvidenceSummary} evidence */
 function evidenceNotes({ signatures, unmatched, ambiguous }) {
-  const strangers = [...unmatched.names, ...ambiguous.names].map(({ name }) => name);
+  const strangers = [...unmatched.names, ...ambiguous.names].map(({ name }) => `“${name}”`);
   const rules = signatures.names.map(({ name, reports }) => `“${name}” (${whole(reports)})`);
   return [
     strangers.length > 0 && `Names that match no single host include ${strangers.join(", ")}.`,
