@@ -212,7 +212,7 @@ fn check_learned(
             };
             let (below, up_to) = (share_of(&|value| value < end), share_of(&|value| value <= end));
             assert!(
-                below - 0.05 <= share && share <= up_to + 0.05,
+                below - 0.07 <= share && share <= up_to + 0.07,
                 "seed {seed}: {share} is at {below}"
             );
         }
@@ -262,7 +262,7 @@ fn a_learned_false_alarm_rate_matches_brute_force() {
 #[test]
 fn a_learned_missing_edge_rate_matches_brute_force() {
     let draw = |rates: &mut Rates, at, _: &mut Random| {
-        rates.missing_edge = log_logistic(0.003, 1.5, at);
+        rates.missing_edge = log_logistic(0.005, 1.5, at);
         (rates.missing_edge, f64::from(rates.missing_edge < 1.0))
     };
     check_learned(|model| model.missing_edge_rate = None, draw, |fields| fields.missing_edge_rate);

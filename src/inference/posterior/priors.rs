@@ -17,7 +17,7 @@ pub const DETECTION_DELAY: LogLogistic = LogLogistic { median: 2.0, width: 1.2 }
 pub const MISS_ODDS: LogLogistic = LogLogistic { median: 1.0 / 3.0, width: 0.5 };
 
 /// Of the missing-edge rate over the spread rate, so that it suits slow worms and fast ones.
-pub const MISSING_EDGES: LogLogistic = LogLogistic { median: 0.003, width: 1.5 };
+pub const MISSING_EDGES: LogLogistic = LogLogistic { median: 0.005, width: 1.5 };
 
 /// Of the number of false alarms to expect in the whole incident, given how many hosts were
 /// reported. A responder who has only a couple of alerts has them for a reason.

@@ -36,7 +36,7 @@ impl Reach {
             least_score: (LEAST_SCORE / per_sign / f64::from(effort)) as f32,
             bystanders,
             exposure: model.spread_rate.map_or(usual_spread, |rate| rate as f32) * window.usual_age,
-            bridge: if must_connect { 8 } else { 1 },
+            bridge: if must_connect { 8 } else { 2 },
         }
     }
 }

@@ -189,7 +189,7 @@ impl<'a, S: Simd> Pack<'a, S> {
         for (usual, now) in self.state.usual_infected.iter_mut().zip(&self.census.spreading) {
             for (usual, now) in usual.as_mut_array().iter_mut().zip(now.as_array()) {
                 // The floor lets a jump come earlier than the chain has had an infection so far.
-                *usual += (now.max(0.25) - *usual) * 0.2;
+                *usual += (now.max(0.15) - *usual) * 0.2;
             }
         }
         self.state.refresh_prior(self.state.simd);
