@@ -42,7 +42,7 @@ fn reports_that_no_edge_joins_relax_a_model_that_has_one_source() {
         let sources = Incident::new(&topology, told()).alerts(&[(0, 3), (1, 3)]).sources();
         assert!(relaxed_fields(&sources).contains(&"max_sources"), "{sources:?}");
         let [first, second] = [0, 1].map(|host| source_probability(&sources, host));
-        assert!((first - second).abs() < 0.1 && (0.2..0.9).contains(&first), "{first} {second}");
+        assert!((first - second).abs() < 0.1 && (0.2..0.95).contains(&first), "{first} {second}");
     }
 }
 

@@ -263,7 +263,7 @@ fn a_learned_false_alarm_rate_matches_brute_force() {
 fn a_learned_missing_edge_rate_matches_brute_force() {
     let draw = |rates: &mut Rates, at, _: &mut Random| {
         rates.missing_edge = log_logistic(0.005, 1.5, at);
-        (rates.missing_edge, f64::from(rates.missing_edge < 1.0))
+        (rates.missing_edge, f64::from(rates.missing_edge < 0.2))
     };
     check_learned(|model| model.missing_edge_rate = None, draw, |fields| fields.missing_edge_rate);
 }

@@ -8,7 +8,7 @@ use super::basis::moment;
 use super::problem::outskirts::onward_edges;
 use super::problem::{Problem, hazard};
 use super::sampler::Outcome;
-use super::upstream::own_evidence;
+
 use crate::topology::HostId;
 
 /// A silent host, or an infector, less likely than this is left out.
@@ -86,7 +86,7 @@ fn bystanders(problem: &Problem, outcome: &Outcome) -> HashMap<HostId, Belief> {
         let (edges, examined) = (onward_edges(problem.topology, host), problem.examined(host));
         let edges = edges.saturating_sub(threats.len() - 1);
         for (slot, unnoticed) in unnoticed.iter_mut().enumerate() {
-            let own = own_evidence(problem, typical, host, &examined, slot);
+            let own = typical.own_evidence(problem, host, &examined, slot);
             *unnoticed = f64::from(typical.unnoticed(slot, edges as f32) * own);
         }
         let mut by_slot = vec![0.0; slots];

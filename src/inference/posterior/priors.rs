@@ -19,6 +19,9 @@ pub const MISS_ODDS: LogLogistic = LogLogistic { median: 1.0 / 3.0, width: 0.5 }
 /// Of the missing-edge rate over the spread rate, so that it suits slow worms and fast ones.
 pub const MISSING_EDGES: LogLogistic = LogLogistic { median: 0.005, width: 1.5 };
 
+/// A learned missing-edge rate stays below this. Beyond it, the map would say nothing.
+pub const MOST_MISSING_EDGES: f32 = 0.2;
+
 /// Of the number of false alarms to expect in the whole incident, given how many hosts were
 /// reported. A responder who has only a couple of alerts has them for a reason.
 pub fn false_alarms(reported: usize) -> LogLogistic {

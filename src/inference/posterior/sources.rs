@@ -1,13 +1,13 @@
 //! Reads the likely entry points off a run.
 
-use super::answer::{Agreement, Basis, CREDIBLE_LEVEL, Candidate, Sources};
+use super::answer::{Basis, CREDIBLE_LEVEL, Candidate, Sources};
 use super::basis::moment;
 use super::problem::Problem;
 use super::sampler::Outcome;
 
-/// How much the chains' standard error, where they disagree, and the roughness of the region each
-/// widen an answer. Both were set by the log score of simulated outbreaks.
-const WIDENING: (f64, f64) = (4.0, 0.27);
+/// How much the probability that sampling misplaced, and the roughness of the region, each widen
+/// an answer. Both were set by the log score of simulated outbreaks.
+const WIDENING: (f64, f64) = (3.0, 0.17);
 /// A host less likely than this is no candidate.
 const LEAST_PROBABILITY: f64 = 1e-7;
 
@@ -25,7 +25,7 @@ pub fn read(problem: &Problem, outcome: &Outcome, basis: Basis) -> Sources {
     candidates
         .sort_unstable_by(|a, b| b.probability.total_cmp(&a.probability).then(a.host.cmp(&b.host)));
 
-    widen(&mut candidates, problem, outcome.agreement);
+    widen(&mut candidates, problem, outcome);
 
     let mut left = CREDIBLE_LEVEL * mass(&candidates);
     let needed = candidates.iter().take_while(|candidate| {
@@ -47,13 +47,12 @@ fn mass(candidates: &[Candidate]) -> f64 {
     candidates.iter().map(|candidate| candidate.probability).sum()
 }
 
-/// Chains that disagree have each seen only part of the answer, and a region that lacks go-betweens
+/// Chains that differ have each seen only part of the answer, and a region that lacks go-betweens
 /// overlooks some histories. A power below 1 keeps the order, and moves probability to the less
 /// likely hosts. The clearer the first candidate, the less there is to move.
-fn widen(candidates: &mut [Candidate], problem: &Problem, agreement: Agreement) {
+fn widen(candidates: &mut [Candidate], problem: &Problem, outcome: &Outcome) {
     let Some(first) = candidates.first() else { return };
-    let disagreement = if agreement.agreed { 0.0 } else { agreement.error.min(0.15) };
-    let doubt = WIDENING.0 * disagreement + WIDENING.1 * problem.roughness();
+    let doubt = WIDENING.0 * outcome.misplaced.min(0.25) + WIDENING.1 * problem.roughness();
     let power = 1.0 / (1.0 + doubt * (1.0 - first.probability));
     let before = mass(candidates);
     candidates

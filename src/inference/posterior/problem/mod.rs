@@ -1,6 +1,7 @@
 //! Turns an incident into the small, fixed problem that the sampler works on: a grid of slots, a
 //! region of hosts, and a summary of everything outside it.
 
+mod bridges;
 mod channels;
 pub mod grid;
 pub mod outskirts;

@@ -1,6 +1,6 @@
 //! How far the region reaches beyond the hosts in the evidence.
 
-use super::{Goal, Window};
+use super::{Goal, Window, hazard};
 use crate::evidence::Model;
 use crate::inference::posterior::priors;
 
@@ -16,9 +16,9 @@ pub struct Reach {
     /// The worth of a host that is probably infected, though it explains no report.
     pub bystanders: f32,
     /// Turns an edge's hazard into that of the whole time for which a host has been spreading.
-    pub exposure: f32,
-    /// How many edges upstream to search from each part, for a host that joins it to another.
-    pub bridge: u32,
+    exposure: f32,
+    /// The greatest cost, as a negative log chance, of either half of a path that joins two parts.
+    pub bridge: f32,
 }
 
 impl Reach {
@@ -36,8 +36,14 @@ impl Reach {
             least_score: (LEAST_SCORE / per_sign / f64::from(effort)) as f32,
             bystanders,
             exposure: model.spread_rate.map_or(usual_spread, |rate| rate as f32) * window.usual_age,
-            bridge: if must_connect { 8 } else { 2 },
+            bridge: if must_connect { 80.0 } else { 9.0 },
         }
+    }
+
+    /// A rough chance that the worm has passed along an edge from an infected host.
+    pub fn passes(&self, probability: f64) -> f32 {
+        let hazard = self.exposure * hazard(probability);
+        hazard / (1.0 + hazard)
     }
 }
 

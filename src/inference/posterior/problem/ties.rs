@@ -5,7 +5,6 @@
 
 use foldhash::HashMap;
 
-use super::hazard;
 use super::reach::Reach;
 use crate::topology::{HostId, Topology};
 
@@ -110,22 +109,21 @@ impl Web<'_> {
 
     fn join(&mut self, node: usize) {
         self.nodes[node].is_member = true;
-        let (topology, host, exposure) =
-            (self.topology, self.nodes[node].host, self.reach.exposure);
-        let passes = |probability: f64| {
-            let hazard = exposure * hazard(probability);
-            hazard / (1.0 + hazard)
-        };
+        let (topology, host, reach) = (self.topology, self.nodes[node].host, self.reach);
         let mut ties = Vec::new();
         for (other, probability) in topology.infectors(host).iter() {
-            let inward = passes(probability);
+            let inward = reach.passes(probability);
             // A host that could have infected two members is as well tied as one between them.
             let outward = if topology.is_directed() { inward / 2.0 } else { inward };
             ties.push(Tie { node: self.node(other), inward, outward });
         }
         for (other, probability) in topology.targets(host).iter().filter(|_| topology.is_directed())
         {
-            ties.push(Tie { node: self.node(other), inward: 0.0, outward: passes(probability) });
+            ties.push(Tie {
+                node: self.node(other),
+                inward: 0.0,
+                outward: reach.passes(probability),
+            });
         }
         self.members.push((node, ties));
     }

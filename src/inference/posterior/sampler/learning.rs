@@ -139,9 +139,12 @@ impl<S: Simd> Learning<S> {
         };
         let width = exp(coin * coin * (STEPS[1] / STEPS[0]).ln()) * STEPS[0];
         let moved = *rate * exp(draw.mul_add(2.0, -1.0) * width);
-        let is_chance = matches!(step, Move::FalseAlarm | Move::MissingEdge);
-        let within = moved.simd_lt(if is_chance { 1.0 } else { RATE_LIMIT })
-            & moved.simd_gt(1.0 / RATE_LIMIT);
+        let most = match step {
+            Move::FalseAlarm => 1.0,
+            Move::MissingEdge => priors::MOST_MISSING_EDGES,
+            _ => RATE_LIMIT,
+        };
+        let within = moved.simd_lt(most) & moved.simd_gt(1.0 / RATE_LIMIT);
         *rate = within.select(moved, *rate);
         splat(simd, 0.0)
     }

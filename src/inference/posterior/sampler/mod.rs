@@ -17,6 +17,7 @@ mod surroundings;
 mod tables;
 pub mod tally;
 mod trees;
+mod tuning;
 
 use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
@@ -37,6 +38,8 @@ pub struct Outcome {
     /// The same, for each half of the packs.
     pub halves: [Tally; 2],
     pub agreement: Agreement,
+    /// About how much probability sampling has put on the wrong sites.
+    pub misplaced: f64,
     pub upstream: Upstream,
     pub typical: Typical,
 }
@@ -97,7 +100,8 @@ fn run_packs<S: Simd>(
             })
             .collect::<Result<_, _>>()?;
         sweeps += warm_up + round;
-        let error = standard_error(&pooled);
+        let errors = standard_errors(&pooled);
+        let error = errors.iter().copied().fold(0.0, f64::max);
         if error <= plan.tolerance || sweeps + round > plan.most_sweeps {
             let agreement = Agreement {
                 agreed: error <= DISAGREEMENT,
@@ -109,7 +113,14 @@ fn run_packs<S: Simd>(
             let (first, second) = pooled.split_at(plan.packs / 2);
             let halves = [first, second].map(|half| pool(problem, &Vec::from_iter(half)));
             let tally = pool(problem, &[&halves[0], &halves[1]]);
-            return Ok(Outcome { tally, halves, agreement, upstream, typical });
+            return Ok(Outcome {
+                tally,
+                halves,
+                agreement,
+                misplaced: errors.iter().sum::<f64>() / 2.0,
+                upstream,
+                typical,
+            });
         }
         warm_up = round / 4;
         round = (2 * round).min(plan.most_sweeps - sweeps);
@@ -127,19 +138,19 @@ fn pool(problem: &Problem, parts: &[&Tally]) -> Tally {
     pooled
 }
 
-/// The largest standard error of any site's probability, taking the chains as independent.
-fn standard_error(packs: &[Tally]) -> f64 {
+/// The standard error of each site's probability, taking the chains as independent.
+fn standard_errors(packs: &[Tally]) -> Vec<f64> {
     let total: f64 = packs.iter().map(Tally::weight).sum();
     let weights = || packs.iter().flat_map(|pack| pack.chain_weights);
     // The sum of squares below is too small where a few chains hold all the weight.
     let chains = total * total / weights().map(|weight| weight * weight).sum::<f64>();
     if total == 0.0 || chains < 4.0 {
-        return 0.5;
+        return vec![0.5];
     }
     let squares = |site: usize| {
         let hits = || packs.iter().flat_map(|pack| pack.sites[site].by_chain);
         let mean = hits().sum::<f64>() / total;
         hits().zip(weights()).map(|(hit, weight)| (hit - mean * weight).powi(2)).sum::<f64>()
     };
-    (0..packs[0].sites.len()).map(squares).fold(0.0, f64::max).sqrt() / total
+    (0..packs[0].sites.len()).map(|site| squares(site).sqrt() / total).collect()
 }

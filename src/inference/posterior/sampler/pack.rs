@@ -11,7 +11,7 @@ use super::learning::Learning;
 use super::state::State;
 use super::tally::Tally;
 use super::trees::Trees;
-
+use super::tuning::Tuning;
 use crate::inference::posterior::problem::Problem;
 use crate::inference::posterior::upstream::{Typical, Upstream};
 use crate::inference::{Cancel, Cancelled};
@@ -26,12 +26,6 @@ const DENSE: usize = 6;
 /// it back.
 const SCATTERED: usize = 12;
 const ROOT_PULL: f32 = 3.0;
-/// The entry bias under which the looser prior is about the true one, and its bounds.
-const NATURAL_BIAS: f32 = 0.3;
-/// Where it starts when there is one source, so that chains can pass from one to another.
-const BRIDGING_BIAS: f32 = 100.0;
-const BIAS_RANGE: [f32; 2] = [1e-10, 1e8];
-
 pub struct Pack<'a, S: Simd> {
     state: State<'a, S>,
     random: Random,
@@ -42,15 +36,14 @@ pub struct Pack<'a, S: Simd> {
     learning: Option<Learning<S>>,
     sweeps: usize,
     is_dense: bool,
-    /// For each chain, a running mean of the alerts that it denies and its spontaneous infections.
-    unexplained: [f32; LANES],
+    tuning: Tuning,
 }
 
 impl<'a, S: Simd> Pack<'a, S> {
     pub fn new(simd: S, problem: &'a Problem<'a>, seed: u64) -> Self {
         let mut random = Random::seed_from_u64(seed);
         let mut state = State::new(simd, problem, &mut random);
-        state.entry_bias = if problem.max_sources() == 1 { BRIDGING_BIAS } else { NATURAL_BIAS };
+
         Self {
             random,
             trees: Trees::new(problem.sites.len()),
@@ -60,7 +53,7 @@ impl<'a, S: Simd> Pack<'a, S> {
             learning: Learning::new(&state),
             sweeps: 0,
             is_dense: problem.neighbour_count() > DENSE * problem.sites.len(),
-            unexplained: [0.0; LANES],
+            tuning: Tuning::start(&mut state),
             state,
         }
     }
@@ -104,10 +97,10 @@ impl<'a, S: Simd> Pack<'a, S> {
         let mut starts = vec![0.0; self.state.problem.sites.len()];
         for sweep in 0..sweeps {
             if sweep == sweeps * 2 / 3 {
-                self.revive();
+                self.tuning.revive(&mut self.state, &mut self.random);
             }
             self.sweep(cancel)?;
-            self.tune();
+            self.tuning.observe(&mut self.state, &self.census, &self.entries);
             self.learn();
             for event in self.entries.events.iter().flatten() {
                 starts[event.site] += 1.0 / (sweeps * LANES) as f32;
@@ -164,59 +157,6 @@ impl<'a, S: Simd> Pack<'a, S> {
             learning.counts.take(state.simd, state, census, entries, random);
             learning.step(state.simd, state, random);
             state.refresh(state.simd);
-        }
-    }
-
-    fn tune(&mut self) {
-        let Entries { events, weights, .. } = &self.entries;
-        let empty = events.iter().filter(|events| events.is_empty()).count();
-        let excess = weights.iter().filter(|&&weight| weight == 0.0).count() - empty;
-        let single = events.iter().filter(|events| events.len() == 1).count();
-        let bias = &mut self.state.entry_bias;
-        *bias *= if excess > LANES / 2 {
-            0.4
-        } else if empty > LANES / 4 {
-            2.5
-        } else if single >= LANES * 5 / 8 {
-            // A second entry is a bridge from one source to another, and there is room for more.
-            1.8
-        } else if self.state.problem.max_sources() == 1 {
-            1.0
-        } else {
-            (NATURAL_BIAS / *bias).clamp(0.4, 1.5)
-        };
-        *bias = bias.clamp(BIAS_RANGE[0], BIAS_RANGE[1]);
-        for (usual, now) in self.state.usual_infected.iter_mut().zip(&self.census.spreading) {
-            for (usual, now) in usual.as_mut_array().iter_mut().zip(now.as_array()) {
-                // The floor lets a jump come earlier than the chain has had an infection so far.
-                *usual += (now.max(0.15) - *usual) * 0.2;
-            }
-        }
-        self.state.refresh_prior(self.state.simd);
-
-        let State { problem, infections, rates, .. } = &self.state;
-        for (chain, unexplained) in self.unexplained.iter_mut().enumerate() {
-            let denied = problem.sites.iter().zip(infections).filter(|(site, infection)| {
-                let seen_from = infection.slot[chain].max(rates.watch_from[chain]);
-                site.alarms.sightings.first().is_some_and(|first| seen_from > first.slot as f32)
-            });
-            // An entry too many weighs double, as the model rules it out altogether.
-            let now =
-                (denied.count() + events[chain].len() + usize::from(weights[chain] == 0.0)) as f32;
-            *unexplained += (now - *unexplained) * 0.3;
-        }
-    }
-
-    /// Restarts each chain that is stuck with far more to explain away than the best one has.
-    fn revive(&mut self) {
-        let best = self.unexplained.into_iter().fold(f32::MAX, f32::min);
-        let is_sound = |chain: usize| self.unexplained[chain] <= 1.2 * best + 1.5;
-        let sound: Vec<usize> = (0..LANES).filter(|&chain| is_sound(chain)).collect();
-        if sound.len() < LANES {
-            let mut other = || sound[self.random.random_range(0..sound.len())];
-            let from = std::array::from_fn(|chain| if is_sound(chain) { chain } else { other() });
-            self.unexplained = from.map(|chain| self.unexplained[chain]);
-            self.state.copy_chains(from);
         }
     }
 }

@@ -32,7 +32,8 @@ impl Plan {
         let affordable = work / (problem.slots() * (problem.sites.len() + edges / 16));
 
         let burst = problem.window.signs.iter().find(|&&signs| signs > 0.0).unwrap_or(&1.0);
-        let settling = (burst / ORDINARY_BURST).max(if problem.learns_pace() { 2.0 } else { 1.0 });
+        let settling =
+            (burst / ORDINARY_BURST).powf(1.5).max(if problem.learns_pace() { 2.0 } else { 1.0 });
         let least = if problem.is_whole_network() { affordable / 24 } else { 0 };
         let warm_up =
             ((WARM_UP as f32 * settling) as usize).max(least).min(affordable / 4).max(WARM_UP);

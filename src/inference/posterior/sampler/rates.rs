@@ -48,7 +48,10 @@ impl<S: Simd> Rates<S> {
             delay: start(model.detection_delay, window.slowness),
             miss_odds: start(odds, priors::MISS_ODDS.median),
             false_alarm: start(false_alarm, window.false_alarms.median / alarm_chances(problem)),
-            missing_edge: start(model.missing_edge_rate, priors::MISSING_EDGES.median * spread[0]),
+            missing_edge: start(
+                model.missing_edge_rate,
+                priors::MISSING_EDGES.median * spread[0].min(3.0),
+            ),
             watch_from: splat(simd, window.watch_from.unwrap_or(0) as f32),
             spread_surges: vec![splat(simd, 1.0); problem.slots()],
             sensor_surges: vec![splat(simd, 1.0); problem.slots()],

@@ -40,7 +40,7 @@ pub struct SiteTally {
     pub first_true: Vec<f64>,
     /// By neighbour, where the goal is the outbreak.
     pub infectors: Vec<f64>,
-    /// By chain, the event that the goal asks about: an entry, or an infection.
+    /// By chain, the event that the goal asks about: an entry, or an infection along an edge.
     pub by_chain: [f64; LANES],
 }
 
@@ -158,7 +158,7 @@ impl Tally {
             }
             if problem.goal == Goal::Outbreak {
                 let cause = &census.causes[index];
-                let infected = only(cause.along_edge | cause.spontaneous, weights);
+                let infected = only(cause.along_edge, weights);
                 for (tally, &weight) in tally.by_chain.iter_mut().zip(infected.as_array()) {
                     *tally += unit * f64::from(weight);
                 }

@@ -4,37 +4,17 @@
 //! Afterwards that weight is traced back, which gives each of a hub's thousands of silent
 //! neighbours its own probability, though no chain ever visited one.
 
-use std::cmp::Reverse;
+mod search;
+mod typical;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::problem::outskirts::onward_edges;
-use super::problem::site::Examined;
-use super::problem::{Problem, hazard};
+pub use self::typical::Typical;
+use super::problem::Problem;
 use crate::topology::HostId;
 
-/// How many silent hosts in a row are followed.
-const DEPTH: usize = 5;
-/// How many edges are followed beyond the region's own.
-const FURTHER_EDGES: usize = 300_000;
-/// A host is followed further only with this rough chance that the worm came by it.
-const LEAST_FLOW: f32 = 2e-5;
 /// Hazards are rounded to this many bits of mantissa, so that edges can share their tables.
 const HAZARD_BITS: u32 = 3;
-
-/// The tables of a typical chain, by slot.
-pub struct Typical {
-    pub pace: Vec<f32>,
-    pub silence: Vec<f32>,
-    pub log_quiet_onward: Vec<f32>,
-}
-
-impl Typical {
-    /// The chance that a host with so many typical onward edges, infected in `slot`, leads to no report.
-    pub fn unnoticed(&self, slot: usize, edges: f32) -> f32 {
-        self.silence[slot] * (self.log_quiet_onward[slot] * edges).exp()
-    }
-}
 
 /// The sites come first among the nodes, then the silent hosts, each after all that it leads to.
 pub struct Upstream {
@@ -97,63 +77,6 @@ impl Upstream {
         upstream
     }
 
-    fn explore(&mut self, problem: &Problem, typical: &Typical, entered: &[f32]) {
-        let topology = problem.topology;
-        let sites = self.hosts.len();
-        let mut nodes: HashMap<HostId, usize> = self.hosts.iter().copied().zip(0..).collect();
-        let mut kinds: HashMap<u32, usize> = HashMap::new();
-        let mut flows = entered.to_vec();
-        // Each node's turn to be followed; an edge counts only from a later turn to an earlier.
-        let mut followed = vec![true; sites];
-        let mut level: Vec<usize> = (0..sites).collect();
-        let mut edges_left = FURTHER_EDGES;
-        let exposure = 4.0 * typical.pace[self.slots - 1];
-        let mut shares = Vec::new();
-        for depth in 0..DEPTH {
-            let known = self.hosts.len();
-            for to in level {
-                let infectors = topology.infectors(self.hosts[to]);
-                if depth > 0 {
-                    match edges_left.checked_sub(infectors.len()) {
-                        Some(left) if flows[to] >= LEAST_FLOW => edges_left = left,
-                        _ => continue,
-                    }
-                }
-                followed[to] = true;
-                let first_edge = self.edges.len();
-                let mut total = 1.0;
-                for (host, probability) in infectors.iter().filter(|link| link.1 > 0.0) {
-                    let from = *nodes.entry(host).or_insert_with(|| {
-                        self.hosts.push(host);
-                        flows.push(0.0);
-                        followed.push(false);
-                        self.hosts.len() - 1
-                    });
-                    if followed[from] {
-                        continue;
-                    }
-                    let hazard = rounded(hazard(probability));
-                    let kind = *kinds.entry(hazard.to_bits()).or_insert_with(|| {
-                        self.kinds.push(EdgeKind::new(hazard, typical, topology.is_directed()));
-                        self.kinds.len() - 1
-                    });
-                    self.edges.push(Edge { from, to, kind });
-                    let rivals = 1.0 + onward_edges(topology, host) as f32 / 2.0;
-                    let share = (exposure * hazard).min(1.0) / 2.0 / rivals;
-                    shares.push(share);
-                    total += share;
-                }
-                for (edge, share) in self.edges[first_edge..].iter().zip(shares.drain(..)) {
-                    flows[edge.from] += flows[to] * share / total;
-                }
-            }
-            // Busier hosts go first, so that a leaf stays upstream of the host that it hangs from.
-            level = (known..self.hosts.len()).collect();
-            level.sort_by_key(|&node| Reverse(topology.infectors(self.hosts[node]).len().min(60)));
-            level.sort_by_key(|&node| topology.infectors(self.hosts[node]).len() >= 60);
-        }
-    }
-
     fn weigh_nodes(&mut self, problem: &Problem, typical: &Typical) {
         let topology = problem.topology;
         let plain = problem.examined(HostId::MAX);
@@ -193,9 +116,8 @@ impl Upstream {
             }
             if examined.is_some() || topology.traits(host).false_negative_rate.is_some() {
                 for slot in 0..self.slots {
-                    let factor = own_evidence(
+                    let factor = typical.own_evidence(
                         problem,
-                        typical,
                         host,
                         examined.as_ref().unwrap_or(&plain),
                         slot,
@@ -289,22 +211,6 @@ impl EdgeKind {
         }
         Self { hazard, carries, refund }
     }
-}
-
-/// How much likelier the host's own findings and miss rate make its silent infection in `slot`.
-pub fn own_evidence(
-    problem: &Problem,
-    typical: &Typical,
-    host: HostId,
-    examined: &Examined,
-    slot: usize,
-) -> f32 {
-    let usual = typical.silence[slot].max(1e-6);
-    let miss = problem.topology.traits(host).false_negative_rate;
-    // The earliest slot's silence is about the miss rate, and the rest of a later one's is delay.
-    let pending = (usual - typical.silence[0]) / (1.0 - typical.silence[0]).max(1e-6);
-    let silence = miss.map_or(usual, |miss| miss as f32 + (1.0 - miss as f32) * pending);
-    silence / usual * examined.weight(slot) / examined.weight(problem.slots())
 }
 
 fn rows<'a>(table: &'a mut [f32], slots: usize, edge: &Edge) -> [&'a mut [f32]; 2] {
