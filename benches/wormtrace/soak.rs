@@ -16,6 +16,7 @@ use crate::server::Server;
 
 const RESPONDERS: usize = 3;
 const SAMPLES: u32 = 10;
+const LOOKS_PER_SAMPLE: u32 = 200;
 
 struct Load {
     server: Server,
@@ -35,11 +36,11 @@ pub fn run(minutes: f64) {
     let (outbreaks, end) = (outbreaks.collect(), Instant::now() + length);
     let load = Load { server, network, outbreaks, end, incidents: 0.into(), kept: 0.into() };
 
-    heading(&format!("Mixed load for {minutes} minutes, {}; memory", load.network.name));
+    heading(&format!("Mixed load for {minutes} minutes, {}; least memory", load.network.name));
     let samples: Vec<(f64, f64)> = thread::scope(|scope| {
         (0..RESPONDERS).for_each(|_| _ = scope.spawn(|| load.respond()));
         scope.spawn(|| load.feed());
-        (0..SAMPLES).filter_map(|_| load.sample_after(length / SAMPLES)).collect()
+        (0..SAMPLES).filter_map(|_| load.sample(length / SAMPLES)).collect()
     });
     println!("  no request failed");
     // The first samples are left out, as the allocator and the caches are still filling.
@@ -55,10 +56,14 @@ pub fn run(minutes: f64) {
 }
 
 impl Load {
-    fn sample_after(&self, wait: Duration) -> Option<(f64, f64)> {
-        thread::sleep(wait);
+    /// The reports kept, and the least memory within `period`: running inferences add to that.
+    fn sample(&self, period: Duration) -> Option<(f64, f64)> {
+        let look = |_| {
+            thread::sleep(period / LOOKS_PER_SAMPLE);
+            self.server.memory()
+        };
+        let memory = (0..LOOKS_PER_SAMPLE).filter_map(look).reduce(f64::min)?;
         let [incidents, kept] = [&self.incidents, &self.kept].map(|n| n.load(Ordering::Relaxed));
-        let memory = self.server.memory()?;
         show(
             &format!("{incidents} incidents opened and deleted, {kept} reports kept"),
             Bytes(memory),
