@@ -104,7 +104,7 @@ impl Question<'_> {
                 }
             }
             let mut basis = basis::basis(&problem, &outcome);
-            let unsearched = horizon.unsearched_after.map(|tick| evidence.scale.end(tick));
+            let unsearched = horizon.unsearched_after.map(|tick| evidence.scale.start(tick));
             basis.notes.extend(unsearched.map(|after| Note::LaterEntriesUnsearched { after }));
             return Ok(Some(read(&problem, &outcome, basis)));
         }

@@ -12,8 +12,11 @@ use super::tables::Tables;
 use crate::inference::posterior::priors;
 use crate::inference::posterior::problem::Problem;
 
-/// The widest and the narrowest step in a rate's logarithm.
+/// The widest and the narrowest step in a rate's logarithm. Many reports call for narrower still.
 const STEPS: [f32; 2] = [2.5, 0.1];
+/// Beside a sweep over this many sites, another pass over the moves costs little.
+const SITES_PER_PASS: usize = 300;
+const MOST_PASSES: usize = 12;
 /// A learned rate stays within this factor of 1, which keeps every product finite.
 const RATE_LIMIT: f32 = 1e25;
 
@@ -36,6 +39,7 @@ pub struct Learning<S: Simd> {
     slots: Vec<usize>,
     /// The log of the prior over the proposal, for watching from each slot.
     log_watch_odds: Vec<f32>,
+    narrowest_step: f32,
     trial: Rates<S>,
     tables: Tables<S>,
 }
@@ -74,19 +78,21 @@ impl<S: Simd> Learning<S> {
             moves,
             slots,
             log_watch_odds,
+            narrowest_step: STEPS[1].min(signs.iter().sum::<f32>().sqrt().recip()),
             trial: state.rates.clone(),
             tables: Tables::new(state.simd, problem),
         })
     }
 
-    /// Tries each move once, or half the time for those that matter less. The caller refreshes the state afterwards.
+    /// Tries each move once a pass, or half the time for those that matter less. The caller refreshes the state afterwards.
     #[simd]
     pub fn step(&mut self, simd: S, state: &mut State<S>, random: &mut Random) {
         let problem = state.problem;
         let mut current = self.counts.log_likelihood(state, &state.rates, &state.tables)
             + state.rates.log_prior(problem);
-        for place in 0..self.moves.len() {
-            let step = self.moves[place];
+        let passes = problem.sites.len().div_ceil(SITES_PER_PASS).min(MOST_PASSES);
+        for place in 0..passes * self.moves.len() {
+            let step = self.moves[place % self.moves.len()];
             let is_rare = matches!(
                 step,
                 Move::Miss | Move::WatchFrom | Move::SpreadSurge | Move::SensorSurge
@@ -96,7 +102,8 @@ impl<S: Simd> Learning<S> {
             }
             self.trial.adopt(Mask::splat(simd, true), &state.rates);
             let log_odds = self.propose(simd, step, random);
-            let tables = if matches!(step, Move::FalseAlarm | Move::MissingEdge) {
+            let keeps_tables = matches!(step, Move::FalseAlarm | Move::MissingEdge);
+            let tables = if keeps_tables && place < self.moves.len() {
                 &state.tables
             } else {
                 self.tables.fill(simd, problem, &self.trial);
@@ -137,7 +144,7 @@ impl<S: Simd> Learning<S> {
                     - Lanes::load_array(simd, odds(old));
             }
         };
-        let width = exp(coin * coin * (STEPS[1] / STEPS[0]).ln()) * STEPS[0];
+        let width = exp(coin * coin * (self.narrowest_step / STEPS[0]).ln()) * STEPS[0];
         let moved = *rate * exp(draw.mul_add(2.0, -1.0) * width);
         let most = match step {
             Move::FalseAlarm => 1.0,

@@ -12,7 +12,7 @@ use super::state::State;
 use super::tally::Tally;
 use super::trees::Trees;
 use super::tuning::Tuning;
-use crate::inference::posterior::problem::Problem;
+use crate::inference::posterior::problem::{Goal, Problem};
 use crate::inference::posterior::upstream::{Typical, Upstream};
 use crate::inference::{Cancel, Cancelled};
 
@@ -147,7 +147,8 @@ impl<'a, S: Simd> Pack<'a, S> {
     }
 
     fn learns_now(&self) -> bool {
-        self.learning.is_some() && self.sweeps.is_multiple_of(2)
+        let is_due = self.state.problem.goal == Goal::Outbreak || self.sweeps.is_multiple_of(2);
+        self.learning.is_some() && is_due
     }
 
     fn learn(&mut self) {

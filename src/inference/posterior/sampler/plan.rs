@@ -38,6 +38,9 @@ impl Plan {
         let warm_up =
             ((WARM_UP as f32 * settling) as usize).max(least).min(affordable / 4).max(WARM_UP);
         let first_round = warm_up * 5 / 2;
+        // The suspects hang on the learned rates, which must settle however large the outbreak.
+        let learns_all = problem.goal == Goal::Outbreak && problem.learns_pace();
+        let warm_up = if learns_all { warm_up.max(4 * WARM_UP) } else { warm_up };
         // More effort is split between more chains, for more cores, and longer ones.
         let packs = 2 * effort.isqrt() as usize;
         Self {
