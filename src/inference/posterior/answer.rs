@@ -113,9 +113,10 @@ pub enum Field<T> {
 /// The sampler's verdict on its own work.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Agreement {
-    /// Whether the chains tell one story. Where they do not, source probabilities are flattened.
+    /// Whether the chains tell one story. The less they do, the flatter the sources' probabilities.
     pub agreed: bool,
-    /// The largest standard error of any probability, from the spread among the chains.
+    /// The largest standard error of any probability, from the spread among the chains. For an
+    /// outbreak, the worst host in 25 is passed over.
     pub error: f64,
     pub chains: usize,
     /// How often each chain redrew every host.

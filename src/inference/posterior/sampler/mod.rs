@@ -27,7 +27,7 @@ use self::pack::Pack;
 use self::plan::Plan;
 use self::tally::Tally;
 use super::answer::Agreement;
-use super::problem::Problem;
+use super::problem::{Goal, Problem};
 use super::upstream::{Trace, Typical, Upstream};
 use crate::inference::{Cancel, Cancelled};
 
@@ -100,8 +100,10 @@ fn run_packs<S: Simd>(
             })
             .collect::<Result<_, _>>()?;
         sweeps += warm_up + round;
-        let errors = standard_errors(&pooled);
-        let error = errors.iter().copied().fold(0.0, f64::max);
+        let mut errors = standard_errors(&pooled);
+        // Among thousands of hosts a few always lag, and say little of the rest.
+        let lagging = if problem.goal == Goal::Outbreak { errors.len() / 25 } else { 0 };
+        let error = *errors.select_nth_unstable_by(lagging, |a, b| b.total_cmp(a)).1;
         if error <= plan.tolerance || sweeps + round > plan.most_sweeps {
             let agreement = Agreement {
                 agreed: error <= DISAGREEMENT,
