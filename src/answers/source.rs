@@ -163,7 +163,10 @@ impl<'a> Candidate<'a> {
 
 impl<'a> FirstReport<'a> {
     fn of(incident: &'a Incident, sources: Option<&Sources>) -> Option<Self> {
-        let (at, host) = incident.ledger().notebook().earliest()?;
+        // The posterior's first alert is the first whose clock it believes.
+        let believed = sources.and_then(|sources| sources.basis.as_ref()?.doubts.first());
+        let believed = believed.map(|first| (first.at, first.host));
+        let (at, host) = believed.or_else(|| incident.ledger().notebook().earliest())?;
         Some(Self {
             host: incident.topology().name(host),
             at: Stamp::at(incident.scale(), at),

@@ -182,6 +182,14 @@ fn a_wrong_clock_and_a_contradiction_are_pointed_out() {
 }
 
 #[test]
+fn an_alert_with_a_wrong_clock_is_not_shown_as_the_earliest() {
+    let server = chain();
+    let before = server.get("net/source").ok()["earliest_report"].clone();
+    server.post("net/detections", json!({"host": "files", "tick": -9_000_000})).ok();
+    assert_eq!(server.get("net/source").ok()["earliest_report"], before);
+}
+
+#[test]
 fn grafana_gets_rings_that_sum_to_one_and_edges_between_its_nodes() {
     let server = chain();
     for query in ["", "?limit=3"] {
