@@ -7,7 +7,7 @@ use wormtrace::simulation::Shape;
 use wormtrace::topology::{HostId, Topology};
 
 use crate::incident::{Incident, Random, network, source_probability, told};
-use crate::world::World;
+use crate::world::{Score, World};
 
 const SECOND: Moment = 1_000_000;
 const MINUTE: Moment = 60 * SECOND;
@@ -95,6 +95,21 @@ fn a_stray_early_alert_is_called_false_and_is_not_the_source() {
         doubts.iter().all(|doubt| (doubt.probability > 0.5) == (doubt.host == 150)),
         "{doubts:?}"
     );
+}
+
+#[test]
+fn days_of_false_alarms_do_not_hide_the_outbreak() {
+    let topology = Shape::Grid.generate(5000, 1);
+    let mut score = Score::default();
+    for seed in 0..12 {
+        let truth = World::default().outbreak(&topology, seed);
+        let random = &mut Random::seed_from_u64(seed);
+        let stray = |_| (random.random_range(0..5000), truth.now - random.random_range(0..5000));
+        let strays: Vec<_> = (0..150).map(stray).collect();
+        let incident = Incident::new(&topology, Model::default()).alerts(&truth.alerts);
+        score.add(&truth, &incident.alerts(&strays).sources());
+    }
+    assert!(score.covered >= 0.8 && score.top1 >= 0.4, "{score:?}");
 }
 
 #[test]

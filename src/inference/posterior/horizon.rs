@@ -4,7 +4,7 @@
 //! and adds no bias, since it is simply the question as it stood then.
 
 use super::screen::Screened;
-use super::signs;
+use super::signs::{self, Sign};
 use crate::evidence::Tick;
 use crate::topology::Topology;
 
@@ -16,6 +16,9 @@ const CROWD: usize = 100;
 const CLUSTER_ALLOWANCE: usize = 6;
 /// How many signs are searched for further clusters, at the least effort.
 const SEARCHED: usize = 300;
+
+/// The search goes on to about this many while a tenth of them look false.
+const MOST_SEARCHED: usize = 10_000;
 
 /// The last tick whose alerts are used.
 pub struct Horizon {
@@ -32,9 +35,16 @@ impl Horizon {
     pub fn early(topology: &Topology, evidence: &Screened, effort: u32) -> Self {
         let present = Self::present(evidence);
         let allowance = ALLOWANCE * effort.isqrt() as usize;
-        let searched =
+        let mut searched =
             effort as usize * if evidence.has_one_cluster() { CROWD + 1 } else { SEARCHED };
-        let signs = signs::gather(topology, evidence, present.tick, searched);
+        let mut signs = signs::gather(topology, evidence, present.tick, searched);
+        // The outbreak may lie behind a long run of false alarms.
+        let is_noisy =
+            |signs: &[Sign]| 10 * signs.iter().filter(|sign| !sign.borne_out).count() > signs.len();
+        while signs.len() == searched && searched < MOST_SEARCHED && is_noisy(&signs) {
+            searched *= 4;
+            signs = signs::gather(topology, evidence, present.tick, searched);
+        }
         let ticks: Vec<Tick> =
             signs.iter().filter(|sign| sign.borne_out).map(|sign| sign.tick).collect();
         let Some(&enough) = ticks.get(allowance - 1) else { return present };

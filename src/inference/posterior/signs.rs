@@ -14,6 +14,12 @@ const QUIET_DEGREE: usize = 8;
 /// A cluster this many times smaller than the largest may be a chance meeting of false alarms.
 const MINOR: usize = 8;
 
+/// With this many lone signs, others will be near each other by chance, unless time parts them.
+const NOISY: usize = 8;
+/// For each so many lone signs, a chance meeting of false alarms may be one larger.
+const LONE_PER_MEETING: usize = 12;
+/// About how many signs that nothing bears out are followed all the same.
+const FOLLOWED_STRAYS: usize = 20;
 /// A gap is long at this many times the span of the signs that follow it.
 const LONG_BEFORE: Tick = 8;
 
@@ -41,17 +47,56 @@ pub fn gather(topology: &Topology, evidence: &Screened, until: Tick, most: usize
         .map(|(at, host)| Sign { tick: evidence.tick(at), host, cluster: 0, borne_out: true })
         .collect();
     if !evidence.has_one_cluster() {
-        find_clusters(topology, &mut signs);
+        find_clusters(topology, &mut signs, Tick::MAX);
     }
     if evidence.model.false_alarm_rate != Some(0.0) {
-        let mut sizes = vec![0; signs.len()];
-        signs.iter().for_each(|sign| sizes[sign.cluster] += 1);
+        let lone = |sizes: &[usize]| sizes.iter().filter(|&&size| size == 1).count();
+        let mut sizes = cluster_sizes(&signs);
+        if lone(&sizes) >= NOISY {
+            let patience = patience(&signs, &sizes);
+            find_clusters(topology, &mut signs, patience);
+            sizes = cluster_sizes(&signs);
+        }
         let largest = sizes.iter().copied().max().unwrap_or(0);
-        let least = (largest / MINOR).max(2).min(largest);
+        let by_chance = 2 + lone(&sizes) / LONE_PER_MEETING;
+        let least = (largest / MINOR).max(by_chance).min(largest);
         signs.iter_mut().for_each(|sign| sign.borne_out = sizes[sign.cluster] >= least);
         doubt_forerunners(topology, &mut signs);
     }
     signs
+}
+
+/// The signs worth following to find the source: all that are borne out, the very first, and the
+/// others nearest in time to the outbreak's start. The rest are taken as false.
+pub fn worth_following(signs: &[Sign]) -> Vec<Sign> {
+    let start = signs.iter().find(|sign| sign.borne_out).map_or(0, |sign| sign.tick);
+    let distance = |sign: &Sign| sign.tick.abs_diff(start);
+    let mut distances: Vec<u64> =
+        signs.iter().filter(|sign| !sign.borne_out).map(distance).collect();
+    distances.sort_unstable();
+    let furthest = distances.get(FOLLOWED_STRAYS).copied().unwrap_or(u64::MAX);
+    let follows = |(place, sign): &(usize, &Sign)| {
+        *place == 0 || sign.borne_out || distance(sign) <= furthest
+    };
+    signs.iter().enumerate().filter(follows).map(|(_, sign)| *sign).collect()
+}
+
+/// By [`Sign::cluster`].
+fn cluster_sizes(signs: &[Sign]) -> Vec<usize> {
+    let mut sizes = vec![0; signs.len()];
+    signs.iter().for_each(|sign| sizes[sign.cluster] += 1);
+    sizes
+}
+
+/// How many ticks apart two signs may be and still bear each other out, going by the busiest
+/// stretch of the largest cluster.
+fn patience(signs: &[Sign], sizes: &[usize]) -> Tick {
+    let largest = (0..sizes.len()).max_by_key(|&cluster| sizes[cluster]);
+    let own = signs.iter().filter(|sign| Some(sign.cluster) == largest);
+    let ticks: Vec<Tick> = own.map(|sign| sign.tick).collect();
+    let stretch = priors::USUAL_OPENING.0.min(ticks.len().div_ceil(2) + 1);
+    let busiest = ticks.windows(stretch).map(|ticks| ticks[stretch - 1] - ticks[0]).min();
+    LONG_BEFORE * busiest.unwrap_or(0).max(priors::USUAL_OPENING.1 as Tick)
 }
 
 /// Around a hub every host is near every other, so the map bears out any stray alert. Signs that
@@ -79,17 +124,24 @@ fn doubt_forerunners(topology: &Topology, signs: &mut [Sign]) {
     rest[..forerunners].iter_mut().for_each(|sign| sign.borne_out = false);
 }
 
-fn find_clusters(topology: &Topology, signs: &mut [Sign]) {
+/// Joins the signs that are a few edges apart, and at most `patience` ticks.
+fn find_clusters(topology: &Topology, signs: &mut [Sign], patience: Tick) {
     let mut clusters = UnionFind::new(signs.len());
+    // For each host, the latest sign that is near it.
     let mut claims: HashMap<HostId, usize> = HashMap::with_capacity(8 * signs.len());
     for (place, sign) in signs.iter().enumerate() {
-        let mut claim = |host| clusters.union(place, *claims.entry(host).or_insert(place));
+        let mut claim = |host| {
+            let earlier = claims.insert(host, place);
+            if let Some(earlier) = earlier.filter(|&at| sign.tick - signs[at].tick <= patience) {
+                clusters.union(place, earlier);
+            }
+        };
         claim(sign.host);
         let infectors = topology.infectors(sign.host).hosts;
         for &near in infectors {
             claim(near);
             if infectors.len() <= QUIET_DEGREE && topology.infectors(near).len() <= QUIET_DEGREE {
-                topology.infectors(near).hosts.iter().for_each(|&far| _ = claim(far));
+                topology.infectors(near).hosts.iter().for_each(|&far| claim(far));
             }
         }
     }

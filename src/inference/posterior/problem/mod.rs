@@ -48,6 +48,8 @@ pub struct Problem<'a> {
     pub outskirts: Outskirts,
     /// A spread rate to start from, where it is to be learned.
     pub spread_guess: f32,
+    /// How many reported hosts were left out of the region, as false alarms.
+    pub dismissed: usize,
     region: Region,
 }
 
@@ -72,19 +74,26 @@ impl<'a> Problem<'a> {
 
         let window = Window::new(evidence, model, &signs, horizon, goal, effort);
 
+        let followed =
+            if goal == Goal::Outbreak { signs.clone() } else { signs::worth_following(&signs) };
         let region = if topology.host_count() <= SMALL_NETWORK {
             Region::whole(topology)
         } else {
             let targets = alerts.iter().filter_map(|alert| Some((alert.target?, 0.3)));
-            let anchors: Vec<_> = signs
+            let anchors: Vec<_> = followed
                 .iter()
                 .map(|sign| (sign.host, if sign.borne_out { 1.0 } else { 0.2 }))
                 .chain(targets)
                 .collect();
-            Region::grow(topology, &anchors, &Reach::new(model, &window, goal, signs.len(), effort))
+            Region::grow(
+                topology,
+                &anchors,
+                &Reach::new(model, &window, goal, followed.len(), effort),
+            )
         };
         let (outskirts, exits) = Outskirts::survey(topology, &region);
-        let spread_guess = region.guess_spread(topology, signs.len(), window.usual_age);
+        let spread_guess = region.guess_spread(topology, followed.len(), window.usual_age);
+        let dismissed = signs.iter().filter(|sign| region.place(sign.host).is_none()).count();
         let mut problem = Self {
             topology,
             evidence,
@@ -94,6 +103,7 @@ impl<'a> Problem<'a> {
             sites: Vec::new(),
             outskirts,
             spread_guess,
+            dismissed,
             region,
         };
         problem.sites = (problem.region.hosts.iter().zip(exits))

@@ -63,7 +63,8 @@ impl<S: Simd> Counts<S> {
         let tables =
             [&mut self.infections, &mut self.at_risk, &mut self.sightings, &mut self.waiting];
         tables.into_iter().chain(&mut self.exits).for_each(|table| table.fill(zero));
-        (self.missed, self.visible, self.false_alarms) = (zero, zero, zero);
+        (self.missed, self.visible) = (zero, zero);
+        self.false_alarms = splat(simd, state.problem.dismissed as f32);
         self.spreading.copy_from_slice(&census.spreading);
         let never = state.problem.slots();
         self.open_to_jumps = zero;

@@ -47,7 +47,10 @@ impl<S: Simd> Rates<S> {
             spread,
             delay: start(model.detection_delay, window.slowness),
             miss_odds: start(odds, priors::MISS_ODDS.median),
-            false_alarm: start(false_alarm, window.false_alarms.median / alarm_chances(problem)),
+            false_alarm: start(
+                false_alarm,
+                (window.false_alarms.median + problem.dismissed as f32) / alarm_chances(problem),
+            ),
             missing_edge: start(
                 model.missing_edge_rate,
                 priors::MISSING_EDGES.median * spread[0].min(3.0),
