@@ -100,16 +100,17 @@ fn a_stray_early_alert_is_called_false_and_is_not_the_source() {
 #[test]
 fn days_of_false_alarms_do_not_hide_the_outbreak() {
     let topology = Shape::Grid.generate(5000, 1);
-    let mut score = Score::default();
-    for seed in 0..12 {
+    let (mut clean, mut noisy) = (Score::default(), Score::default());
+    for seed in 0..30 {
         let truth = World::default().outbreak(&topology, seed);
         let random = &mut Random::seed_from_u64(seed);
         let stray = |_| (random.random_range(0..5000), truth.now - random.random_range(0..5000));
         let strays: Vec<_> = (0..150).map(stray).collect();
         let incident = Incident::new(&topology, Model::default()).alerts(&truth.alerts);
-        score.add(&truth, &incident.alerts(&strays).sources());
+        clean.add(&truth, &incident.sources());
+        noisy.add(&truth, &incident.alerts(&strays).sources());
     }
-    assert!(score.covered >= 0.8 && score.top1 >= 0.4, "{score:?}");
+    assert!(noisy.covered >= 0.8 && noisy.top1 >= clean.top1 - 0.2, "{clean:?} {noisy:?}");
 }
 
 #[test]
