@@ -46,6 +46,23 @@ fn suspects_are_infected_about_as_often_as_claimed() {
     assert!(bands.iter().all(|(claimed, found)| (claimed / found - 1.0).abs() < 0.2), "{bands:?}");
 }
 
+#[test]
+fn a_vast_outbreak_is_not_held_against_the_model_that_made_it() {
+    let topology = Shape::Grid.generate(10_000, 2);
+    let truth = World { reports: 2500, longest: 300, ..World::default() }.outbreak(&topology, 1);
+    let model = Model {
+        false_negative_rate: Some(0.2),
+        detection_delay: Some(2.0),
+        not_before: None,
+        ..told()
+    };
+    let outbreak = Incident::new(&topology, model).alerts(&truth.alerts).outbreak();
+    assert_eq!(outbreak.basis.unwrap().notes, []);
+    let expected: f64 = outbreak.hosts.iter().map(|belief| belief.probability).sum();
+    let infected = truth.infected_at.iter().flatten().count() as f64;
+    assert!((expected / infected - 1.0).abs() < 0.03, "{expected} against {infected}");
+}
+
 /// The hub is reported at tick 8, with no delay. A leaf can be the source only by being missed
 /// (0.3), and then reaches the hub at that very tick after waiting since one of the 8 before. It is
 /// also spared the silence that it would owe if the hub were the source, which is nothing, as the

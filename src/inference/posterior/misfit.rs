@@ -31,7 +31,9 @@ pub fn unexplained(problem: &Problem, outcome: &Outcome) -> Option<Vec<HostId>> 
         2 * reported.clone().filter(|site| too_early(site)).count() > reported.count();
     let denied = probable(problem, |index| match &problem.sites[index] {
         site if too_early(site) => f64::from(trusted || mostly_early),
-        site if trusted && site.alarms.any() => 1.0 - tally.sites[index].first_true[0],
+        site if trusted && site.alarms.any() && !problem.is_vast() => {
+            1.0 - tally.sites[index].first_true[0]
+        }
         _ => 0.0,
     });
     (!denied.is_empty()).then_some(denied)

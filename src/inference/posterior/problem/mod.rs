@@ -27,6 +27,7 @@ use crate::topology::{HostId, Topology};
 const CERTAIN_HAZARD: f32 = 14.0;
 /// A network of up to this many hosts is sampled whole, with nothing summed out.
 const SMALL_NETWORK: usize = 24;
+const VAST_REGION: usize = 1000;
 
 /// What a run of the sampler is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -142,6 +143,12 @@ impl<'a> Problem<'a> {
 
     pub fn neighbour_count(&self) -> usize {
         self.sites.iter().map(|site| site.neighbours.len()).sum()
+    }
+
+    /// Whether this is an outbreak so large that every draw has a few hosts not yet tied to the
+    /// rest. They then say nothing of the model, and little of the other hosts.
+    pub fn is_vast(&self) -> bool {
+        self.goal == Goal::Outbreak && self.sites.len() > VAST_REGION
     }
 
     pub fn is_whole_network(&self) -> bool {

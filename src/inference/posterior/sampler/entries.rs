@@ -65,6 +65,11 @@ impl Entries {
             let labelled = self.label(chain, state.problem.max_sources(), random);
             let weight =
                 labelled * f64::from(state.entry_bias) * escape_error(state, census, chain);
+            let first = self.events[chain].iter_mut().min_by_key(|event| event.slot);
+            if let Some(first) = first.filter(|_| weight == 0.0 && state.problem.is_vast()) {
+                (first.is_entry, self.weights[chain]) = (true, 1.0);
+                continue;
+            }
             let events = self.events[chain].len() as f64;
             self.weights[chain] =
                 if events > FULLY_WEIGHED { weight.powf(FULLY_WEIGHED / events) } else { weight };

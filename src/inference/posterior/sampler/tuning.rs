@@ -24,7 +24,7 @@ pub struct Tuning {
 
 impl Tuning {
     pub fn start<S: Simd>(state: &mut State<S>) -> Self {
-        let is_single = state.problem.max_sources() == 1;
+        let is_single = state.problem.max_sources() == 1 && !state.problem.is_vast();
         state.entry_bias = if is_single { BRIDGING_BIAS } else { NATURAL_BIAS };
         Self { unexplained: [0.0; LANES] }
     }
