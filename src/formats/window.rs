@@ -52,6 +52,7 @@ impl<'a> Window<'a> {
         &self.text[self.start + part.start..self.start + part.end]
     }
 
+    #[inline]
     pub fn pending_text(&self) -> &str {
         &self.text[self.start..]
     }

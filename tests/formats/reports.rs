@@ -142,3 +142,11 @@ fn a_filter_never_drops_a_finding_of_the_responder() {
     let table = "host,tick,status,signature\na,1,,Adware\nb,2,clean,\n";
     assert_eq!(reports(table, "signature=worm"), ["2 b clean"]);
 }
+
+#[test]
+fn a_column_called_hosts_adds_no_report_beside_the_users_own_field() {
+    let export = "Device,Seen,Hosts\nws-4,1741119913,3\n";
+    assert_eq!(reports(export, "host_field=device&time_field=seen"), ["2025-03-04T20:25:13Z ws-4"]);
+    let listed = "Hosts,tick\na;b,1\n";
+    assert_eq!(reports(listed, "host_field=Hosts"), ["1 a", "1 b"]);
+}

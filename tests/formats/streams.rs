@@ -77,6 +77,26 @@ proptest! {
         let trickled = read_stream(chunks, "", &Limits::default()).map_err(|it| it.to_string());
         prop_assert_eq!(trickled, try_reports(&body, "").map_err(|it| it.to_string()));
     }
+
+    /// A tab after the brace sends an object through serde_json, however simple it is.
+    #[test]
+    fn a_simple_object_is_read_as_serde_json_reads_it(
+        members in prop::collection::vec((
+            prop::sample::select(vec!["host", "HOST", "tick", "target", "stauts", "_source", "", r"h\u006fst"]),
+            prop::sample::select(vec![":", ":", " : ", ""]),
+            prop::sample::select(vec![
+                r#""a""#, r#"" é ""#, r#""-""#, r#""""#, r#""\"""#, "\"\t\"", "7", "0", "07", "-1", "1.0", "1 2", "",
+            ]),
+            prop::sample::select(vec![",", ",", ", ", ",,", ""]),
+        ), 0..3),
+    ) {
+        let members: String = members.iter().map(|(a, b, c, d)| format!("\"{a}\"{b}{c}{d}")).collect();
+        let read = |gap| {
+            let body = format!("{{{gap}{members}\"tick\":1,\"host\":\"b\"}}");
+            try_reports(body, "").map_err(|it| it.to_string())
+        };
+        prop_assert_eq!(read(""), read("\t"));
+    }
 }
 
 #[test]

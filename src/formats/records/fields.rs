@@ -14,14 +14,15 @@ pub type Field = &'static [&'static str];
 pub type Candidates = u64;
 
 const UNREAD_SHOWN: usize = 12;
-/// Key lengths are indexed modulo this.
-const LENGTHS: usize = 32;
+const ENDINGS: usize = 64;
 
 pub struct Fields<'a> {
     /// Every name of every field, with the field's number.
     names: Vec<(&'a str, usize)>,
-    /// For each length, the names that end or have a dot there.
-    by_length: [Candidates; LENGTHS],
+    /// The names by the [`ending`] of each, and of each part before a dot.
+    by_ending: [Candidates; ENDINGS],
+    /// A bit for each field that the current record has.
+    present: u64,
     pub(super) found: Vec<Found<'a>>,
     /// The names that no field took, if they are being watched.
     unread: Option<BTreeSet<String>>,
@@ -52,14 +53,14 @@ impl<'a> Fields<'a> {
             }
             found.push(Found { name: names[rank].0, rank, bytes: 0..0, syntax: Syntax::Text });
         }
-        let mut by_length = [0; LENGTHS];
+        let mut by_ending = [0; ENDINGS];
         for (index, (name, _)) in names.iter().enumerate() {
             let dots = name.bytes().enumerate().filter(|&(_, byte)| byte == b'.');
             for length in dots.map(|(place, _)| place).chain([name.len()]) {
-                by_length[length % LENGTHS] |= 1 << index;
+                by_ending[ending(length, &name[..length])] |= 1 << index;
             }
         }
-        Self { names, by_length, found, unread: None, vital: &[], misspelt: None }
+        Self { names, by_ending, present: 0, found, unread: None, vital: &[], misspelt: None }
     }
 
     /// Keeps the names that no field takes, since one may be a misspelling of a `vital` one.
@@ -112,7 +113,7 @@ impl<'a> Fields<'a> {
     pub(super) fn narrow(&self, among: Candidates, offset: usize, key: &str) -> [Candidates; 2] {
         let end = offset + key.len();
         let [mut complete, mut deeper] = [0, 0];
-        for index in members(among & self.by_length[end % LENGTHS]) {
+        for index in members(among & self.by_ending[ending(end, key)]) {
             let name = self.names[index].0.as_bytes();
             if name.get(offset..end).is_some_and(|part| same_name(part, key.as_bytes())) {
                 match name.get(end) {
@@ -126,8 +127,20 @@ impl<'a> Fields<'a> {
     }
 
     #[inline]
-    pub(super) fn clear(&mut self) {
-        self.found.iter_mut().for_each(|found| found.bytes = 0..0);
+    pub(super) fn start_row(&mut self) {
+        self.present = 0;
+    }
+
+    /// Unlike a table's rows, each object has names of its own to misspell.
+    #[inline]
+    pub(super) fn start_object(&mut self) {
+        self.start_row();
+        self.misspelt = None;
+    }
+
+    #[inline]
+    pub(super) fn has(&self, field: usize) -> bool {
+        self.present & 1 << field != 0
     }
 
     /// Notes `value`, a part of `record`, under each of `names` whose field has no better one.
@@ -136,9 +149,9 @@ impl<'a> Fields<'a> {
         let start = value.as_ptr().addr() - record.as_ptr().addr();
         for rank in members(names) {
             let (name, field) = self.names[rank];
-            let found = &mut self.found[field];
-            if found.bytes.is_empty() || rank < found.rank {
-                *found = Found { name, rank, bytes: start..start + value.len(), syntax };
+            if !self.has(field) || rank < self.found[field].rank {
+                self.found[field] = Found { name, rank, bytes: start..start + value.len(), syntax };
+                self.present |= u64::from(!value.is_empty()) << field;
             }
         }
     }
@@ -158,12 +171,22 @@ fn same_words(one: &str, other: &str) -> bool {
 }
 
 /// As [`same_words`], for names of one length, which is quick enough for each key of each record.
+#[inline]
 fn same_name(one: &[u8], other: &[u8]) -> bool {
-    let fold = |byte: u8| match byte {
+    one.len() == other.len() && one.iter().zip(other).all(|(&a, &b)| a == b || fold(a) == fold(b))
+}
+
+fn fold(byte: u8) -> u8 {
+    match byte {
         b'_' | b'-' | b' ' => b'.',
         _ => byte.to_ascii_lowercase(),
-    };
-    one.len() == other.len() && one.iter().zip(other).all(|(&a, &b)| a == b || fold(a) == fold(b))
+    }
+}
+
+/// A hash of a name of `length` that ends in `tail`, which leaves a key one name to be held against.
+#[inline]
+fn ending(length: usize, tail: &str) -> usize {
+    (length * 5 + usize::from(tail.bytes().last().map_or(b'.', fold))) % ENDINGS
 }
 
 fn members(mut set: Candidates) -> impl Iterator<Item = usize> {

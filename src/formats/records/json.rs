@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use super::extent::{Extent, discard, measure};
+use super::flat::project_flat;
 use super::projection::{ENVELOPE, project};
 use super::{Fields, Parsed, Record};
 use crate::formats::window::Window;
@@ -64,6 +65,7 @@ impl JsonRecords {
         Ok(is_sound && fields.unread_note().is_none())
     }
 
+    #[inline]
     pub fn next<'a>(
         &mut self,
         window: &'a mut Window,
@@ -75,6 +77,12 @@ impl JsonRecords {
             return Ok(cut_short.map(Err));
         }
         let line = window.line();
+        if let Some(length) = project_flat(window.pending_text(), fields)
+            && is_surely_within_limits(length, window)
+        {
+            window.advance_within_line(length);
+            return Ok(Some(Ok(Record { line, text: window.just_read(length), fields })));
+        }
         if !self.in_array && !window.pending().starts_with(b"{") {
             // Pieces of such a line may look like records, but are none.
             window.skip_line()?;
@@ -94,6 +102,7 @@ impl JsonRecords {
     }
 
     /// Advances to the next record, and returns whether there is one.
+    #[inline]
     pub fn reach_record(&mut self, window: &mut Window) -> Result<bool> {
         loop {
             match window.skip_while(|byte| byte.is_ascii_whitespace() || byte == b',')? {
@@ -149,6 +158,7 @@ fn within_limits(extent: &Extent, window: &Window) -> Result<()> {
     window.limits.check_nesting(extent.depth)
 }
 
+#[inline]
 fn is_surely_within_limits(length: usize, window: &Window) -> bool {
     let limits = &window.limits;
     let brackets = || memchr::memchr2_iter(b'{', b'[', &window.pending()[..length]).count();

@@ -6,6 +6,7 @@
 mod cells;
 mod extent;
 mod fields;
+mod flat;
 mod header;
 mod json;
 mod projection;
@@ -80,6 +81,7 @@ impl Records {
     }
 
     /// The next record. The outer error ends the file; the inner one only that record.
+    #[inline]
     pub fn next<'a>(
         &'a mut self,
         window: &'a mut Window,

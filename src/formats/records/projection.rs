@@ -14,8 +14,7 @@ pub const ENVELOPE: &str = "_source";
 
 /// Notes in `fields` where the object at the start of `text` has each, and returns its length.
 pub fn project(text: &str, fields: &mut Fields) -> serde_json::Result<usize> {
-    fields.clear();
-    fields.misspelt = None;
+    fields.start_object();
     let mut parser = serde_json::Deserializer::from_str(text);
     parser.deserialize_map(Walk { record: text, fields, among: Candidates::MAX, offset: 0 })?;
     Ok(parser.into_iter::<IgnoredAny>().byte_offset())

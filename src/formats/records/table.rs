@@ -69,7 +69,7 @@ impl Table {
     ) -> Record<'a> {
         self.wanted.get_or_insert_with(|| wanted_columns(&self.layout.columns, fields));
         let text = self.row(plain_length, window);
-        fields.clear();
+        fields.start_row();
         for &(column, names) in self.wanted.as_deref().unwrap_or_default() {
             let cell = self.cells.get(text, column);
             if !is_absent(cell) {

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use jiff::Timestamp;
 use serde_json::value::RawValue;
 
-use super::Fields;
+use super::fields::{Fields, Found};
 use crate::evidence::{MAX_TICK, Tick};
 use crate::formats::time::Times;
 use crate::formats::{Limits, ReadError, Result};
@@ -24,15 +24,12 @@ impl<'a> Record<'a> {
     /// The values of the first `N` fields.
     #[inline]
     pub fn values<const N: usize>(&self) -> [Value<'a>; N] {
-        let mut values = [Value::plain("", ""); N];
-        for (value, found) in values.iter_mut().zip(&self.fields.found) {
-            *value = Value {
-                field: found.name,
-                raw: &self.text[found.bytes.clone()],
-                syntax: found.syntax,
-            };
-        }
-        values
+        let found = &self.fields.found[..N];
+        std::array::from_fn(|field| {
+            let Found { name, bytes, syntax, .. } = &found[field];
+            let raw = if self.fields.has(field) { &self.text[bytes.clone()] } else { "" };
+            Value { field: name, raw, syntax: *syntax }
+        })
     }
 
     /// Refuses a record that would mean something else if a field's name were spelt right.
@@ -45,8 +42,9 @@ impl<'a> Record<'a> {
     }
 }
 
-/// How a value is written.
+/// How a value is written. As a whole word it leaves [`Value`] no padding, which is slow to copy.
 #[derive(Clone, Copy, PartialEq)]
+#[repr(usize)]
 pub(super) enum Syntax {
     /// A table's cell, which may list several values.
     Cell,
@@ -63,12 +61,17 @@ impl Syntax {
         match json.as_bytes() {
             b"null" => None,
             [b'"', inside @ .., b'"'] if !inside.contains(&b'\\') => {
-                let text = trim(&json[1..json.len() - 1]);
-                (!matches!(text, "" | "-")).then_some((text, Self::Text))
+                Self::of_string(&json[1..json.len() - 1]).map(|text| (text, Self::Text))
             }
             [b'-' | b'0'..=b'9', ..] => Some((json, Self::Text)),
             _ => Some((json, Self::Json)),
         }
+    }
+
+    /// The value in a JSON string that has no escapes, if it has one.
+    #[inline]
+    pub fn of_string(inside: &str) -> Option<&str> {
+        Some(trim(inside)).filter(|text| !matches!(*text, "" | "-"))
     }
 }
 
@@ -170,6 +173,13 @@ impl<'a> Value<'a> {
 
     #[inline]
     pub fn name(self, limits: &Limits) -> Result<Cow<'a, str>> {
+        if self.syntax != Syntax::Json && limits.is_plain_name(self.raw) {
+            return Ok(self.raw.into());
+        }
+        self.unusual_name(limits)
+    }
+
+    fn unusual_name(self, limits: &Limits) -> Result<Cow<'a, str>> {
         let name = self.unchecked_name()?;
         limits.check_name(self.field, &name)?;
         Ok(name)

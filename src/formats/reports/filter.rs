@@ -27,6 +27,7 @@ impl Filter {
     }
 
     /// Why an alert is left out, if it is.
+    #[inline]
     pub fn objection(
         &self,
         signature: Option<&str>,

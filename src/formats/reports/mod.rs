@@ -89,6 +89,7 @@ pub fn read_reports(
 }
 
 impl Context<'_> {
+    #[inline]
     fn read(
         &self,
         sensor: Option<&Sensor>,

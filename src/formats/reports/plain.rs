@@ -25,7 +25,7 @@ pub fn fields(options: &ReportOptions) -> Fields<'_> {
     Fields::new(FIELDS, &chosen_fields(options)).watching_unread(vital)
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Status {
     Detected,
     Clean,
@@ -36,66 +36,46 @@ enum Status {
 pub fn read(record: &Record, context: &Context, reports: &mut Vec<Report>) -> Result<Outcome> {
     let [time, host, target, signature, severity, tick, hosts, status, since, sensor] =
         record.values();
-    let Context { options, limits, times, filter } = context;
-    let name = |value: Value| value.name(limits).map(Name::from);
-    let label = |value: Value| value.label(limits).map(Name::from);
+    let Context { options, limits, filter, .. } = context;
     record.check_spelling()?;
-
-    let when = match (tick.is_present() && options.time_field.is_none(), time.is_present()) {
-        (true, false) => When::Tick(tick.tick()?),
-        (false, true) => When::Time(time.time(times)?),
-        (true, true) => return Err(ReadError::invalid("give `tick` or `time`, not both")),
-        (false, false) if options.time_field.is_some() => return Err(time.unexpected("a time")),
-        (false, false) => {
-            let message = "`tick` or `time` is missing; `time_field` names another field";
-            return Err(ReadError::invalid(message));
-        }
-    };
+    let when = read_when(tick, time, context)?;
     let status = read_status(status, options)?;
-    let since = match (&status, when) {
-        (Status::Infected, When::Tick(_)) => since.optional(Value::tick)?.map(When::Tick),
-        (Status::Infected, When::Time(_)) => since.optional(|it| it.time(times))?.map(When::Time),
-        _ if since.is_present() && !names_its_fields(options) => {
-            return Err(ReadError::invalid("`since` goes with the status `infected` only"));
-        }
-        _ => None,
-    };
-    if since.is_some_and(|since| since.moment() > when.moment()) {
-        return Err(ReadError::invalid("`since` is later than the examination that found it"));
-    }
+    let since = since.optional(|since| read_since(since, status, when, context))?.flatten();
     if status != Status::Detected && target.is_present() {
         return Err(ReadError::invalid("`target` goes with a detection, not with a `status`"));
     }
 
-    let listed = hosts.is_present().then(|| hosts.list());
-    if listed.is_none() && !host.is_present() {
-        return Err(host.unexpected("a host's name or address; `host_field` names another field"));
-    }
-    let mut hosts = host
-        .is_present()
-        .then_some(host)
-        .into_iter()
-        .chain(listed.into_iter().flatten())
-        .peekable();
-    if hosts.peek().is_none() {
+    // Beside the user's own field, an export's `hosts` is something else, such as a count.
+    let has_list = hosts.is_present()
+        && options.host_field.as_ref().is_none_or(|field| field.eq_ignore_ascii_case("hosts"));
+    let listed = if has_list { hosts.list() } else { Vec::new() };
+    if !host.is_present() && listed.is_empty() {
+        if !has_list {
+            return Err(
+                host.unexpected("a host's name or address; `host_field` names another field")
+            );
+        }
         reports.push(Report { when, statement: Statement::Quiet });
         return Ok(Outcome::Kept(()));
     }
-    let signature = signature.optional(label)?;
+    let signature = signature.optional(|it| it.label(limits))?;
     if status == Status::Detected
         && let Some(reason) = filter.objection(signature.as_deref(), severity, |_| None)?
     {
         return Ok(Outcome::Ignored(reason));
     }
-    let (target, sensor) = (target.optional(name)?, sensor.optional(label)?);
-    for host in hosts {
-        let host = name(if names_its_fields(options) { host.first() } else { host })?;
+    let target = target.optional(|it| it.name(limits))?;
+    let sensor = sensor.optional(|it| it.label(limits))?;
+    let alone = [if names_its_fields(options) { host.first() } else { host }];
+    let is_alone = host.is_present() && (listed.is_empty() || options.host_field.is_none());
+    for host in alone[..usize::from(is_alone)].iter().chain(&listed) {
+        let host = Name::new(host.name(limits)?);
         let statement = match status {
             Status::Detected => Statement::Detected {
                 host,
-                target: target.clone(),
-                sensor: sensor.clone(),
-                signature: signature.clone(),
+                target: target.as_deref().map(Name::new),
+                sensor: sensor.as_deref().map(Name::new),
+                signature: signature.as_deref().map(Name::new),
             },
             Status::Clean => Statement::Clean { host },
             Status::Infected => Statement::Infected { host, since },
@@ -104,6 +84,32 @@ pub fn read(record: &Record, context: &Context, reports: &mut Vec<Report>) -> Re
         reports.push(Report { when, statement });
     }
     Ok(Outcome::Kept(()))
+}
+
+fn read_when(tick: Value, time: Value, context: &Context) -> Result<When> {
+    let is_time_named = context.options.time_field.is_some();
+    match (tick.is_present() && !is_time_named, time.is_present()) {
+        (true, false) => tick.tick().map(When::Tick),
+        (false, true) => time.time(&context.times).map(When::Time),
+        (true, true) => Err(ReadError::invalid("give `tick` or `time`, not both")),
+        (false, false) if is_time_named => Err(time.unexpected("a time")),
+        (false, false) => {
+            Err(ReadError::invalid("`tick` or `time` is missing; `time_field` names another field"))
+        }
+    }
+}
+
+fn read_since(since: Value, status: Status, when: When, context: &Context) -> Result<Option<When>> {
+    let since = match (status, when) {
+        (Status::Infected, When::Tick(_)) => When::Tick(since.tick()?),
+        (Status::Infected, When::Time(_)) => When::Time(since.time(&context.times)?),
+        _ if names_its_fields(context.options) => return Ok(None),
+        _ => return Err(ReadError::invalid("`since` goes with the status `infected` only")),
+    };
+    if since.moment() > when.moment() {
+        return Err(ReadError::invalid("`since` is later than the examination that found it"));
+    }
+    Ok(Some(since))
 }
 
 fn read_status(status: Value, options: &ReportOptions) -> Result<Status> {
