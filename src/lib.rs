@@ -11,7 +11,7 @@
 //! let mut timeline = Timeline::default();
 //! for (name, at) in [("vpn", 3), ("files", 20)] {
 //!     let host = topology.find(name).unwrap();
-//!     timeline.add_alert(Alert { at, host, target: None, signature: 0 });
+//!     timeline.add_alerts([Alert { at, host, target: None, signature: 0 }]);
 //! }
 //!
 //! let (model, cancel) = (&Model::default(), &Cancel::default());

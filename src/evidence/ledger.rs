@@ -1,14 +1,10 @@
 //! Keeps an incident's reports by name, and matches each to the hosts of a topology.
 
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use foldhash::fast::FixedState;
-use imbl::OrdSet;
-
+use super::archive::Archive;
 use super::{
-    Alert, Clock, Finding, Moment, Name, Notebook, Report, Statement, Tally, Timeline, Verdict,
-    When,
+    Alert, Clock, Finding, Name, Notebook, Report, Statement, Tally, Timeline, Verdict, When,
 };
 use crate::topology::{HostId, Match, Topology};
 
@@ -16,8 +12,7 @@ use crate::topology::{HostId, Match, Topology};
 /// memory with the original.
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
-    /// Each after its moment and its hash, so that the set seldom has to compare names.
-    reports: OrdSet<(Moment, u64, Arc<Report>)>,
+    reports: Archive,
     timeline: Timeline,
     notebook: Notebook,
     unmatched_reports: u64,
@@ -31,15 +26,21 @@ pub struct Ledger {
     pub excused: Tally,
 }
 
+/// What one report comes to on a topology.
+enum Entry {
+    Alert(Alert),
+    Finding(Finding),
+}
+
 impl Ledger {
     /// What the reports count in, once there is one.
     pub fn clock(&self) -> Option<Clock> {
-        (!self.reports.is_empty()).then(|| self.timeline.clock())
+        (self.report_count() > 0).then(|| self.timeline.clock())
     }
 
     /// The reports as they were sent, earliest first.
     pub fn reports(&self) -> impl Iterator<Item = &Arc<Report>> {
-        self.reports.iter().map(|(_, _, report)| report)
+        self.reports.iter()
     }
 
     pub fn report_count(&self) -> usize {
@@ -59,24 +60,36 @@ impl Ledger {
         self.unmatched_reports
     }
 
-    /// Adds a report that is on this ledger's clock, and returns whether it is new.
-    pub fn add(&mut self, topology: &Topology, report: &Arc<Report>) -> bool {
-        if self.reports.is_empty() {
-            self.timeline = Timeline::new(report.when.clock());
+    /// Adds reports that are all on this ledger's clock, and says of each whether it is new.
+    pub fn add(&mut self, topology: &Topology, reports: &[&Arc<Report>]) -> Vec<bool> {
+        if let (None, Some(first)) = (self.clock(), reports.first()) {
+            self.timeline = Timeline::new(first.when.clock());
         }
-        let (at, hash) = (report.when.moment(), FixedState::default().hash_one(report));
-        let is_new = self.reports.insert((at, hash, Arc::clone(report))).is_none();
-        // A report that says nothing of any host still shows that time has passed.
-        if is_new && self.enter(topology, report).is_none() {
-            self.timeline.add_quiet(at);
+        let is_new = self.reports.add(reports);
+        let new = reports.iter().zip(&is_new).filter_map(|(report, new)| new.then_some(report));
+        // In a loop of their own, the lookups wait for memory side by side.
+        let resolve = |report: &Report| report.statement.host().map(|name| topology.resolve(name));
+        let matches: Vec<_> = new.clone().map(|report| resolve(report)).collect();
+
+        let (mut alerts, mut findings, mut quiet) = (Vec::new(), Vec::new(), Vec::new());
+        for (report, found) in new.zip(matches) {
+            match found.and_then(|found| self.enter(topology, report, found)) {
+                Some(Entry::Alert(alert)) => alerts.push(alert),
+                Some(Entry::Finding(finding)) => findings.push(finding),
+                // A report that says nothing of any host still shows that time has passed.
+                None => quiet.push(report.when.moment()),
+            }
         }
+        self.notebook.add(&alerts, &findings);
+        self.timeline.add_alerts(alerts);
+        self.timeline.add_findings(findings);
+        self.timeline.add_quiet(quiet);
         is_new
     }
 
-    /// Puts the report on the timeline, and returns the host that it bears on there, if any.
-    fn enter(&mut self, topology: &Topology, report: &Report) -> Option<HostId> {
+    /// Counts the report's names, given what its host's name was `found` to mean.
+    fn enter(&mut self, topology: &Topology, report: &Report, found: Match) -> Option<Entry> {
         let name = report.statement.host()?;
-        let found = topology.resolve(name);
         let host = self.identify(name, found);
         let at = report.when.moment();
         let (host, verdict) = match &report.statement {
@@ -97,10 +110,7 @@ impl Ledger {
                 (target?, Verdict::AttackedFromOutside)
             }
         };
-        let finding = Finding { at, host, verdict };
-        self.notebook.note_finding(finding);
-        self.timeline.add_finding(finding);
-        Some(host)
+        Some(Entry::Finding(Finding { at, host, verdict }))
     }
 
     fn identify(&mut self, name: &Name, found: Match) -> Option<HostId> {
@@ -113,15 +123,13 @@ impl Ledger {
         None
     }
 
-    fn blame(&mut self, topology: &Topology, alert: Alert, rule: Option<&Name>) -> Option<HostId> {
+    fn blame(&mut self, topology: &Topology, alert: Alert, rule: Option<&Name>) -> Option<Entry> {
         if topology.traits(alert.host).role.is_some() {
             self.excused.count(&topology.name(alert.host).into());
             return None;
         }
         rule.into_iter().for_each(|rule| self.signatures.count(rule));
-        self.notebook.note_report(alert.host, alert.at);
-        self.timeline.add_alert(alert);
-        Some(alert.host)
+        Some(Entry::Alert(alert))
     }
 }
 

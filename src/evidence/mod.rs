@@ -1,10 +1,12 @@
 //! What is known of one incident: reports, the responder's findings, and the model.
 
+mod archive;
 mod ledger;
 mod model;
 mod notebook;
 mod record;
 mod report;
+mod sorted;
 mod tally;
 mod time;
 mod timeline;
@@ -17,7 +19,3 @@ pub use report::{Name, Report, Statement};
 pub use tally::Tally;
 pub use time::{Clock, MAX_TICK, Moment, Scale, Tick, When};
 pub use timeline::{Alert, Finding, Timeline, Verdict};
-
-/// A map whose clones share their memory.
-type SharedMap<K, V> =
-    imbl::GenericHashMap<K, V, foldhash::fast::RandomState, imbl::shared_ptr::DefaultSharedPtr>;

@@ -1,13 +1,21 @@
 //! What has been said of each host, so that no answer has to scan the reports for it.
 
-use super::{Finding, Moment, SharedMap, Verdict};
+use super::sorted::Sorted;
+use super::{Alert, Finding, Moment, Verdict};
 use crate::topology::HostId;
 
 /// The notes on every host. A clone shares its memory with the original.
 #[derive(Clone, Debug, Default)]
 pub struct Notebook {
-    hosts: SharedMap<HostId, HostNotes>,
+    notes: Sorted<(HostId, Said, Moment)>,
     earliest: Option<(Moment, HostId)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Said {
+    Infected,
+    Clean,
+    Contained,
 }
 
 /// What has been said of one host.
@@ -23,7 +31,13 @@ pub struct HostNotes {
 
 impl Notebook {
     pub fn on(&self, host: HostId) -> HostNotes {
-        self.hosts.get(&host).copied().unwrap_or_default()
+        let ends =
+            |said| self.notes.ends_within((host, said, Moment::MIN)..=(host, said, Moment::MAX));
+        HostNotes {
+            first_report: ends(Said::Infected).map(|(first, _)| first.2),
+            clean: ends(Said::Clean).map(|(_, last)| last.2),
+            contained: ends(Said::Contained).map(|(first, _)| first.2),
+        }
     }
 
     /// The first report on any host. A tie goes to the host that the topology lists first.
@@ -31,27 +45,17 @@ impl Notebook {
         self.earliest
     }
 
-    pub(super) fn note_report(&mut self, host: HostId, at: Moment) {
-        // Looking first spares a repeated alert the copying of shared memory.
-        let notes = self.on(host);
-        if notes.first_report.is_none_or(|first| at < first) {
-            self.hosts.insert(host, HostNotes { first_report: Some(at), ..notes });
-            self.earliest = least(self.earliest, (at, host));
-        }
+    pub(super) fn add(&mut self, alerts: &[Alert], findings: &[Finding]) {
+        let found = findings.iter().filter_map(|&Finding { at, host, verdict }| match verdict {
+            Verdict::Infected { .. } => Some((host, Said::Infected, at)),
+            Verdict::Clean => Some((host, Said::Clean, at)),
+            Verdict::Contained => Some((host, Said::Contained, at)),
+            Verdict::AttackedFromOutside => None,
+        });
+        let alerted = alerts.iter().map(|alert| (alert.host, Said::Infected, alert.at));
+        let notes: Vec<_> = alerted.chain(found).collect();
+        let reports = notes.iter().filter(|note| note.1 == Said::Infected);
+        self.earliest = reports.map(|&(host, _, at)| (at, host)).chain(self.earliest).min();
+        self.notes.add(notes);
     }
-
-    pub(super) fn note_finding(&mut self, Finding { at, host, verdict }: Finding) {
-        let mut notes = self.on(host);
-        match verdict {
-            Verdict::Clean => notes.clean = notes.clean.max(Some(at)),
-            Verdict::Contained => notes.contained = least(notes.contained, at),
-            Verdict::Infected { .. } => return self.note_report(host, at),
-            Verdict::AttackedFromOutside => return,
-        }
-        self.hosts.insert(host, notes);
-    }
-}
-
-fn least<T: Ord>(known: Option<T>, new: T) -> Option<T> {
-    known.into_iter().chain([new]).min()
 }

@@ -3,14 +3,18 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::{Name, SharedMap};
+use foldhash::fast::RandomState;
+use imbl::GenericHashMap;
+use imbl::shared_ptr::DefaultSharedPtr;
+
+use super::Name;
 
 const LEADERS: usize = 20;
 
 /// How often each name was seen. A clone shares its memory with the original.
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
-    counts: SharedMap<Name, u64>,
+    counts: GenericHashMap<Name, u64, RandomState, DefaultSharedPtr>,
     leaders: Arc<Vec<(Reverse<u64>, Name)>>,
 }
 

@@ -3,9 +3,8 @@
 use std::hash::{BuildHasher, Hash};
 
 use foldhash::quality::FixedState;
-use imbl::OrdSet;
-use imbl::ordset::DiffItem;
 
+use super::sorted::Sorted;
 use super::{Clock, Moment};
 use crate::topology::HostId;
 
@@ -45,9 +44,9 @@ pub enum Verdict {
 #[derive(Clone, Debug, Default)]
 pub struct Timeline {
     clock: Clock,
-    alerts: OrdSet<Alert>,
-    findings: OrdSet<Finding>,
-    quiet: OrdSet<Moment>,
+    alerts: Sorted<Alert>,
+    findings: Sorted<Finding>,
+    quiet: Sorted<Moment>,
     digest: u64,
 }
 
@@ -60,19 +59,19 @@ impl Timeline {
         self.clock
     }
 
-    /// Returns whether the alert is new.
-    pub fn add_alert(&mut self, alert: Alert) -> bool {
-        insert(&mut self.alerts, alert, &mut self.digest)
+    /// Adds alerts, in any order. One that is there already changes nothing.
+    pub fn add_alerts(&mut self, alerts: impl IntoIterator<Item = Alert>) {
+        add(&mut self.alerts, alerts, &mut self.digest);
     }
 
-    /// Returns whether the finding is new.
-    pub fn add_finding(&mut self, finding: Finding) -> bool {
-        insert(&mut self.findings, finding, &mut self.digest)
+    /// Adds findings, in any order. One that is there already changes nothing.
+    pub fn add_findings(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        add(&mut self.findings, findings, &mut self.digest);
     }
 
-    /// Records that time has reached `at`, and returns whether that is news.
-    pub fn add_quiet(&mut self, at: Moment) -> bool {
-        insert(&mut self.quiet, at, &mut self.digest)
+    /// Records that time has reached these moments.
+    pub fn add_quiet(&mut self, moments: impl IntoIterator<Item = Moment>) {
+        add(&mut self.quiet, moments, &mut self.digest);
     }
 
     /// The alerts, earliest first.
@@ -96,7 +95,7 @@ impl Timeline {
         if self.clock != earlier.clock || self.present() < earlier.present() {
             return None;
         }
-        Some((gain(&earlier.alerts, &self.alerts)?, gain(&earlier.findings, &self.findings)?))
+        self.alerts.gain_on(&earlier.alerts).zip(self.findings.gain_on(&earlier.findings))
     }
 
     /// A hash of the contents, whatever their order of arrival.
@@ -106,24 +105,18 @@ impl Timeline {
 
     /// The latest moment of any report.
     pub fn present(&self) -> Option<Moment> {
-        let alert = self.alerts.get_max().map(|alert| alert.at);
-        let finding = self.findings.get_max().map(|finding| finding.at);
-        alert.max(finding).max(self.quiet.get_max().copied())
+        let alert = self.alerts.last().map(|alert| alert.at);
+        let finding = self.findings.last().map(|finding| finding.at);
+        alert.max(finding).max(self.quiet.last().copied())
     }
 }
 
-fn insert<T: Copy + Ord + Hash>(set: &mut OrdSet<T>, item: T, digest: &mut u64) -> bool {
-    let is_new = set.insert(item).is_none();
-    if is_new {
+fn add<T: Copy + Ord + Hash>(
+    set: &mut Sorted<T>,
+    items: impl IntoIterator<Item = T>,
+    digest: &mut u64,
+) {
+    for item in set.add_new(items.into_iter().collect()) {
         *digest = digest.wrapping_add(FixedState::default().hash_one(item));
     }
-    is_new
-}
-
-fn gain<T: Copy + Ord>(earlier: &OrdSet<T>, later: &OrdSet<T>) -> Option<Vec<T>> {
-    let gained = |difference: DiffItem<T>| match difference {
-        DiffItem::Add(&item) => Some(item),
-        DiffItem::Remove(_) => None,
-    };
-    earlier.diff(later).map(gained).collect()
 }

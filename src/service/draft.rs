@@ -50,16 +50,17 @@ impl Draft {
         let mut incident = self.open(name)?;
         self.offered += lines.len();
         let unmatched = incident.ledger().unmatched_reports();
-        let (mut added, mut lines) = (Added::default(), lines.iter());
-        reports.retain(|report| {
-            let (outcome, line) = (incident.add(report), lines.next());
+        let outcomes = incident.add(reports.list());
+        let mut added = Added::default();
+        for (&outcome, &line) in outcomes.iter().zip(lines) {
             match outcome {
                 Ok(true) => added.accepted += 1,
                 Ok(false) => added.duplicates += 1,
-                Err(misfit) => added.rejected.extend(line.map(|&line| (line, misfit))),
+                Err(misfit) => added.rejected.push((line, misfit)),
             }
-            outcome == Ok(true)
-        });
+        }
+        let mut outcomes = outcomes.into_iter();
+        reports.retain(|_| outcomes.next() == Some(Ok(true)));
         if added.accepted > 0 {
             let limit = self.limits.max_reports;
             if incident.ledger().report_count() > limit {

@@ -54,9 +54,7 @@ impl Incident {
         reports: impl Iterator<Item = &'a Arc<Report>>,
     ) -> Self {
         let mut incident = Self { model, ..Self::new(topology) };
-        for report in reports {
-            incident.ledger.add(&incident.topology, report);
-        }
+        incident.ledger.add(&incident.topology, &Vec::from_iter(reports));
         incident
     }
 
@@ -85,21 +83,35 @@ impl Incident {
         &self.runs
     }
 
-    /// Adds a report, and returns whether it is new.
-    pub fn add(&mut self, report: &Arc<Report>) -> Result<bool, Misfit> {
-        let clock = self.ledger.clock().unwrap_or(report.when.clock());
+    /// Adds the reports that fit, and says of each whether it is new, or why it has no place.
+    pub fn add(&mut self, reports: &[Arc<Report>]) -> Vec<Result<bool, Misfit>> {
+        let mut clock = self.ledger.clock();
+        if clock.is_none() {
+            // A correction of the empty timeline counts in ticks, which these reports may not.
+            self.progress = Arc::default();
+        }
+        let mut fitting = Vec::with_capacity(reports.len());
+        let mut fit = |report| {
+            clock = Some(self.check_fit(Arc::as_ref(report), clock)?);
+            fitting.push(report);
+            Ok(fitting.len() - 1)
+        };
+        let places: Vec<_> = reports.iter().map(&mut fit).collect();
+        let is_new = self.ledger.add(&self.topology, &fitting);
+        places.into_iter().map(|place| place.map(|place| is_new[place])).collect()
+    }
+
+    /// The incident's clock, which the first report to fit sets.
+    fn check_fit(&self, report: &Report, clock: Option<Clock>) -> Result<Clock, Misfit> {
+        let clock = clock.unwrap_or(report.when.clock());
         check_clock(clock, report.when)?;
         if let Statement::Infected { since: Some(since), .. } = report.statement {
             check_clock(clock, since)?;
         }
-        if let (Clock::Ticks, Some(field)) = (clock, self.model.timed_field()) {
-            return Err(Misfit::TickUnderTimedModel(field));
+        match (clock, self.model.timed_field()) {
+            (Clock::Ticks, Some(field)) => Err(Misfit::TickUnderTimedModel(field)),
+            _ => Ok(clock),
         }
-        if self.ledger.clock().is_none() {
-            // A correction of the empty timeline counts in ticks, which this report may not.
-            self.progress = Arc::default();
-        }
-        Ok(self.ledger.add(&self.topology, report))
     }
 
     pub fn set_model(&mut self, model: Model) -> Result<(), InvalidModel> {

@@ -29,10 +29,8 @@ impl Outbreak {
     /// The evidence, as inference takes it.
     pub fn timeline(&self) -> Timeline {
         let mut timeline = Timeline::new(Clock::Ticks);
-        for &alert in &self.alerts {
-            timeline.add_alert(alert);
-        }
-        timeline.add_quiet(self.now);
+        timeline.add_alerts(self.alerts.iter().copied());
+        timeline.add_quiet([self.now]);
         timeline
     }
 

@@ -208,7 +208,7 @@ fn a_published_state_stays_as_it_was() {
 #[test]
 fn clock_times_fall_into_ticks_of_a_minute() {
     let mut timeline = Timeline::new(Clock::Times);
-    timeline.add_alert(alert(0, 179_000_000));
+    timeline.add_alerts([alert(0, 179_000_000)]);
     let topology = network(2, &[(0, 1, 0.99)], true);
     let state = Correction::new(topology, &Model::default(), &timeline).state();
     assert_eq!(state.host(1).unwrap().inferred, Some(2));

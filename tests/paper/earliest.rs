@@ -7,10 +7,14 @@ use crate::cases::alert;
 fn hosts_are_ranked_by_their_first_sighting_and_ties_share_a_score() {
     let mut timeline = Timeline::default();
     for (host, at) in [(4, 9), (2, 5), (4, 3), (1, 5), (4, 4), (3, 8)] {
-        timeline.add_alert(alert(host, at));
+        timeline.add_alerts([alert(host, at)]);
     }
-    timeline.add_finding(Finding { at: 1, host: 5, verdict: Verdict::Clean });
-    timeline.add_finding(Finding { at: 9, host: 3, verdict: Verdict::Infected { since: Some(2) } });
+    timeline.add_findings([Finding { at: 1, host: 5, verdict: Verdict::Clean }]);
+    timeline.add_findings([Finding {
+        at: 9,
+        host: 3,
+        verdict: Verdict::Infected { since: Some(2) },
+    }]);
 
     let ranked = |limit| -> Vec<_> {
         rank(&timeline, limit).iter().map(|first| (first.host, first.at, first.score)).collect()

@@ -94,12 +94,12 @@ fn extreme_edges_models_and_ticks_give_sound_probabilities() {
         };
         for _ in 0..random.random_range(1..8) {
             let target = random.random_bool(0.3).then(|| host(random));
-            incident.timeline.add_alert(Alert {
+            incident.timeline.add_alerts([Alert {
                 at: at(random),
                 host: host(random),
                 target,
                 signature: 0,
-            });
+            }]);
         }
         let since = Some(at(random));
         let verdict =

@@ -111,7 +111,7 @@ fn false_alarms_and_repeats_match_brute_force() {
     check(8, |mut incident, random| {
         incident.model.false_alarm_rate = Some(0.02);
         let signature = random.random_range(0..2);
-        incident.timeline.add_alert(Alert { at: 1, host: 1, target: None, signature });
+        incident.timeline.add_alerts([Alert { at: 1, host: 1, target: None, signature }]);
         incident.alerts(&[(4, 0)])
     });
 }
@@ -163,7 +163,7 @@ fn a_seen_attack_matches_brute_force() {
     check(8, |mut incident, random| {
         let target = Some(random.random_range(0..4));
         let at = random.random_range(1..=4);
-        incident.timeline.add_alert(Alert { at, host: 4, target, signature: 0 });
+        incident.timeline.add_alerts([Alert { at, host: 4, target, signature: 0 }]);
         incident
     });
 }

@@ -51,18 +51,18 @@ impl<'a> Incident<'a> {
 
     pub fn alerts(mut self, alerts: &[(HostId, Moment)]) -> Self {
         for &(host, at) in alerts {
-            self.timeline.add_alert(Alert { at, host, target: None, signature: 0 });
+            self.timeline.add_alerts([Alert { at, host, target: None, signature: 0 }]);
         }
         self
     }
 
     pub fn finding(mut self, host: HostId, at: Moment, verdict: Verdict) -> Self {
-        self.timeline.add_finding(Finding { at, host, verdict });
+        self.timeline.add_findings([Finding { at, host, verdict }]);
         self
     }
 
     pub fn until(mut self, at: Moment) -> Self {
-        self.timeline.add_quiet(at);
+        self.timeline.add_quiet([at]);
         self
     }
 

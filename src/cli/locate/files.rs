@@ -29,23 +29,21 @@ pub fn add_reports(
     limits: &Limits,
     incident: &mut Incident,
 ) -> Result<(), String> {
-    let (mut new, mut misfits, mut first_misfit) = (0, 0, None);
-    let add = |event| {
+    let (mut lines, mut reports) = (Vec::new(), Vec::new());
+    let gather = |event| {
         if let Event::Report { line, report } = event {
-            match incident.add(&Arc::new(report)) {
-                Ok(is_new) => new += u64::from(is_new),
-                Err(misfit) => {
-                    misfits += 1;
-                    first_misfit.get_or_insert((line, misfit));
-                }
-            }
+            lines.push(line);
+            reports.push(Arc::new(report));
         }
         Ok(())
     };
-    let summary = read(path, |file| formats::read_reports(file, options, limits, add))?;
+    let summary = read(path, |file| formats::read_reports(file, options, limits, gather))?;
+    let outcomes = incident.add(&reports);
+    let new = outcomes.iter().filter(|&&outcome| outcome == Ok(true)).count();
     account(path, &summary, format_args!("new reports: {new}"));
-    if let Some((line, misfit)) = first_misfit {
-        eprintln!("  rejected {misfits}, as on line {line}: {misfit}");
+    let mut misfits = outcomes.iter().zip(lines).filter_map(|(it, line)| Some((it.err()?, line)));
+    if let Some((misfit, line)) = misfits.next() {
+        eprintln!("  rejected {}, as on line {line}: {misfit}", 1 + misfits.count());
     }
     Ok(())
 }
