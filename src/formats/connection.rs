@@ -1,4 +1,7 @@
-//! Which end of a connection opened it, where a record gives only the ports.
+//! What a record shows of a connection: which end opened it, and whether it was let through.
+
+use super::Result;
+use super::records::Value;
 
 /// Services that worms use, and those above 1023 that a client's port could be mistaken for.
 const SERVICES: [u16; 30] = [
@@ -7,7 +10,9 @@ const SERVICES: [u16; 30] = [
 ];
 
 /// Whether a packet between these ports most likely goes from a server back to its client.
-pub(super) fn is_reply(source_port: Option<u16>, destination_port: Option<u16>) -> bool {
+pub(super) fn is_reply(source_port: Value, destination_port: Value) -> Result<bool> {
+    let port = |port: Value| port.first().optional(Value::port);
+    let (source_port, destination_port) = (port(source_port)?, port(destination_port)?);
     // The lower a port's rank, the more it looks like a server's.
     let rank = |port: Option<u16>| match port {
         Some(port) if SERVICES.contains(&port) => (0, port),
@@ -15,5 +20,13 @@ pub(super) fn is_reply(source_port: Option<u16>, destination_port: Option<u16>) 
         None | Some(0) => (2, 0),
         Some(port) => (3, port),
     };
-    destination_port.is_some_and(|port| port != 0) && rank(source_port) < rank(destination_port)
+    Ok(destination_port.is_some_and(|port| port != 0) && rank(source_port) < rank(destination_port))
+}
+
+/// Whether a firewall's `action` is one of the many words for stopping a connection.
+#[inline]
+pub(super) fn is_denied(action: Value) -> bool {
+    const STEMS: [&str; 8] =
+        ["deny", "denied", "drop", "block", "reject", "reset", "refuse", "discard"];
+    action.is_present() && STEMS.iter().any(|stem| action.starts_with(stem))
 }

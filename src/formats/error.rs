@@ -13,7 +13,7 @@ pub enum ErrorKind {
     WrongKind,
     /// A field or an option is missing, or holds what it may not.
     InvalidValue,
-    /// The filters left no edge.
+    /// The file has no edge, or the filters left none.
     NothingKept,
     /// The input is past one of the [`Limits`](super::Limits).
     LimitExceeded,
@@ -39,6 +39,10 @@ impl ReadError {
 
     pub(super) fn malformed(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Malformed, message)
+    }
+
+    pub(super) fn wrong_kind(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::WrongKind, message)
     }
 
     pub(super) fn invalid(message: impl Into<String>) -> Self {

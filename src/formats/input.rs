@@ -4,7 +4,6 @@ use std::cell::Cell;
 use std::io::{self, Read};
 use std::rc::Rc;
 
-use super::kinds::wrong_kind;
 use super::limits::check;
 use super::{Limits, ReadError, Result};
 
@@ -25,7 +24,7 @@ pub(super) fn open<'a>(
     let mut magic = Vec::with_capacity(ZSTD.len());
     input.by_ref().take(ZSTD.len() as u64).read_to_end(&mut magic)?;
     if let Some(looks_like) = binary(&magic) {
-        return Err(wrong_kind(format!("this looks like {looks_like}")));
+        return Err(ReadError::wrong_kind(format!("this looks like {looks_like}")));
     }
     let (gzip, zstd) = (magic.starts_with(GZIP), magic == ZSTD);
     let input = io::Cursor::new(magic).chain(input);
@@ -45,7 +44,7 @@ fn binary(magic: &[u8]) -> Option<&'static str> {
             Some("a packet capture; run Zeek or Suricata on it, and send their logs")
         }
         [0x80..=0x9f, 0x80..=0xff, ..] | [0xdc..=0xdf, 0, ..] => {
-            Some("MessagePack; in Fluent Bit's http output, set `format` to json_lines")
+            Some("MessagePack; in Fluent Bit's http output, set Format to json_lines")
         }
         _ => None,
     }

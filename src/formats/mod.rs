@@ -14,12 +14,14 @@
 //! # Ok::<(), wormtrace::formats::ReadError>(())
 //! ```
 
+mod columns;
 mod connection;
 mod error;
 mod graphs;
 mod input;
 mod kinds;
 mod limits;
+mod loading;
 mod network;
 mod options;
 mod records;
@@ -30,9 +32,8 @@ mod traffic;
 mod window;
 
 pub use error::{ErrorKind, ReadError};
-
 pub use limits::Limits;
-pub use network::{LoadedTopology, read_topology};
+pub use loading::{LoadedTopology, read_topology};
 pub use options::{
     Blame, DateOrder, ReportFormat, ReportOptions, Severity, TopologyFormat, TopologyOptions,
 };

@@ -95,6 +95,15 @@ impl Summary {
         }
     }
 
+    /// Refuses a file that yields no edge, since it would replace a map with nothing.
+    pub(super) fn require_an_edge(&self) -> Result<()> {
+        if self.kept > 0 {
+            return Ok(());
+        }
+        let why = self.why_nothing_was_kept().unwrap_or("the file has no edges".into());
+        Err(ReadError::new(ErrorKind::NothingKept, why))
+    }
+
     /// Says where the records went, if the filters left none.
     pub(super) fn why_nothing_was_kept(&self) -> Option<String> {
         if self.kept > 0 || self.ignored.is_empty() {

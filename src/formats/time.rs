@@ -15,6 +15,8 @@ use super::{DateOrder, ReadError, Result};
 const PLAUSIBLE: std::ops::Range<i64> = -86_400..7_258_118_400;
 /// March 1973. A smaller number is a tick or a spreadsheet's day count, not a Unix time.
 const LEAST_UNIX_TIME: u64 = 100_000_000;
+/// About 1995 to 2064, as a spreadsheet counts.
+const SPREADSHEET_DAYS: std::ops::Range<f64> = 35_000.0..60_000.0;
 
 /// Dates that can be read in one way only.
 const DATES: [&str; 13] = [
@@ -53,6 +55,7 @@ pub(super) struct Times {
 type Fault = &'static str;
 
 const NOT_A_TIME: Fault = "must be a time such as 2025-03-04T20:25:13Z, or Unix seconds";
+const NO_CLOCK: Fault = "must have a time of day as well as a date";
 
 impl Times {
     pub fn new(timezone: Option<&str>, order: Option<DateOrder>) -> Result<Self> {
@@ -118,6 +121,11 @@ impl Times {
     fn exported(&self, text: &str) -> Result<(DateTime, Option<Offset>), Fault> {
         let spaced = (!text.is_ascii()).then(|| text.replace(['\u{a0}', '\u{202f}'], " "));
         let text = without_weekday(spaced.as_deref().unwrap_or(text));
+        if text.parse().is_ok_and(|days: f64| SPREADSHEET_DAYS.contains(&days)) {
+            return Err(
+                "must be a time, not a spreadsheet's count of days; format the column as a date and time",
+            );
+        }
         let (date, rest) = match self.date(text) {
             Ok(found) => found,
             Err(fault) => return c_time(text).map(|local| (local, None)).ok_or(fault),
@@ -161,8 +169,6 @@ fn without_weekday(text: &str) -> &str {
 fn c_time(text: &str) -> Option<DateTime> {
     DateTime::strptime("%b %d %H:%M:%S %Y", text).ok()
 }
-
-const NO_CLOCK: Fault = "must have a time of day as well as a date";
 
 /// The value that the first fitting format finds at the start of `text`, and the rest of the text.
 fn prefix<'t, T>(

@@ -8,7 +8,7 @@ use std::ops::Range;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::shapes::Sketch;
+use super::sketch::Sketch;
 use crate::topology::{HostId, HostTraits};
 
 const HOSTS_PER_SITE: usize = 500;

@@ -14,6 +14,7 @@ mod outbreak;
 mod scenario;
 mod shapes;
 mod simulator;
+mod sketch;
 
 pub use outbreak::{Infection, Outbreak};
 pub use scenario::Scenario;

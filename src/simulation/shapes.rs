@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rand::{RngExt, SeedableRng};
 
+use super::sketch::Sketch;
 use super::{Random, company};
 use crate::topology::{HostId, Topology, TopologyBuilder};
 
@@ -30,66 +31,52 @@ impl Shape {
             Sketch { builder: TopologyBuilder::default(), random: Random::seed_from_u64(seed) };
         match self {
             Self::Company => company::draw(&mut sketch, hosts),
-            Self::Grid => sketch.grid(hosts),
-            Self::Hubs => sketch.hubs(hosts),
-            Self::Dense => sketch.dense(hosts),
+            Self::Grid => grid(&mut sketch, hosts),
+            Self::Hubs => hubs(&mut sketch, hosts),
+            Self::Dense => dense(&mut sketch, hosts),
         }
         sketch.builder.build(matches!(self, Self::Company | Self::Dense))
     }
 }
 
-/// A network being drawn.
-pub(super) struct Sketch {
-    pub builder: TopologyBuilder,
-    pub random: Random,
+fn numbered_hosts(sketch: &mut Sketch, hosts: usize) -> Range<HostId> {
+    for number in 0..hosts {
+        sketch.builder.host(&format!("h{number}"));
+    }
+    0..hosts as HostId
 }
 
-impl Sketch {
-    /// Adds an edge with a probability from `range`, to four places as a person would write it.
-    pub fn edge(&mut self, source: HostId, target: HostId, range: Range<f64>) {
-        let probability = (self.random.random_range(range) * 1e4).round() / 1e4;
-        self.builder.edge(source, target, probability);
-    }
-
-    fn numbered_hosts(&mut self, hosts: usize) -> Range<HostId> {
-        for number in 0..hosts {
-            self.builder.host(&format!("h{number}"));
-        }
-        0..hosts as HostId
-    }
-
-    fn grid(&mut self, hosts: usize) {
-        let width = hosts.isqrt() as HostId;
-        for host in self.numbered_hosts(hosts) {
-            let left = (host % width > 0).then(|| host - 1);
-            for neighbour in [left, host.checked_sub(width)].into_iter().flatten() {
-                if self.random.random_bool(0.75) {
-                    self.edge(host, neighbour, 0.05..0.8);
-                }
+fn grid(sketch: &mut Sketch, hosts: usize) {
+    let width = hosts.isqrt() as HostId;
+    for host in numbered_hosts(sketch, hosts) {
+        let left = (host % width > 0).then(|| host - 1);
+        for neighbour in [left, host.checked_sub(width)].into_iter().flatten() {
+            if sketch.random.random_bool(0.75) {
+                sketch.edge(host, neighbour, 0.05..0.8);
             }
         }
     }
+}
 
-    fn hubs(&mut self, hosts: usize) {
-        // Each host stands here once for every edge that it has.
-        let mut ends: Vec<HostId> = vec![0];
-        for host in self.numbered_hosts(hosts).skip(1) {
-            let older = ends.len();
-            for _ in 0..self.random.random_range(1..=4) {
-                let neighbour = ends[self.random.random_range(0..older)];
-                self.edge(host, neighbour, 0.005..0.1);
-                ends.extend([host, neighbour]);
-            }
+fn hubs(sketch: &mut Sketch, hosts: usize) {
+    // Each host stands here once for every edge that it has.
+    let mut ends: Vec<HostId> = vec![0];
+    for host in numbered_hosts(sketch, hosts).skip(1) {
+        let older = ends.len();
+        for _ in 0..sketch.random.random_range(1..=4) {
+            let neighbour = ends[sketch.random.random_range(0..older)];
+            sketch.edge(host, neighbour, 0.005..0.1);
+            ends.extend([host, neighbour]);
         }
     }
+}
 
-    fn dense(&mut self, hosts: usize) {
-        let all = self.numbered_hosts(hosts);
-        for host in all.clone() {
-            for _ in 0..30 {
-                let target = self.random.random_range(all.clone());
-                self.edge(host, target, 0.001..0.02);
-            }
+fn dense(sketch: &mut Sketch, hosts: usize) {
+    let all = numbered_hosts(sketch, hosts);
+    for host in all.clone() {
+        for _ in 0..30 {
+            let target = sketch.random.random_range(all.clone());
+            sketch.edge(host, target, 0.001..0.02);
         }
     }
 }

@@ -33,7 +33,8 @@ impl<'a> Simulator<'a> {
 
     /// An outbreak that reaches `scenario.reports`, or nothing if none does on this network.
     pub fn outbreak(&self, scenario: &Scenario, seed: u64) -> Option<Outbreak> {
-        let entry_points = self.entry_points.as_ref()?;
+        let has_room = scenario.reports <= self.topology.host_count();
+        let entry_points = self.entry_points.as_ref().filter(|_| has_room)?;
         let mut random = Random::seed_from_u64(seed);
         (0..ATTEMPTS).find_map(|_| {
             let draws = (&mut random).sample_iter(entry_points).take(scenario.sources);

@@ -82,8 +82,12 @@ impl Names {
 
     fn resolve_short_or_full(&self, name: &str) -> Match<'_> {
         let name = identity(name);
-        let host = self.identified(&name).or_else(|| self.identified(short_name(&name)?));
-        match (host, self.by_short_name.get(&*name).map(Vec::as_slice)) {
+        let name = match self.identified(&name) {
+            Some(host) => return Match::Host(host),
+            None => without_domain(&name),
+        };
+        let host = self.identified(name).or_else(|| self.identified(short_name(name)?));
+        match (host, self.by_short_name.get(name).map(Vec::as_slice)) {
             (Some(host), _) | (None, Some(&[host])) => Match::Host(host),
             (None, Some(several)) => Match::Ambiguous(several),
             (None, None) => Match::Unknown,
@@ -128,10 +132,14 @@ impl Names {
 pub fn identity(name: &str) -> Cow<'_, str> {
     // An IPv4 address has only one spelling that parses, so it needs no more than this.
     let plain = |byte: u8| byte.is_ascii_graphic() && !byte.is_ascii_uppercase() && byte != b':';
-    if name.bytes().all(plain) && !name.ends_with('.') {
+    if name.bytes().all(plain) && !matches!(name.as_bytes(), [.., b'.'] | [.., b'.', b'0']) {
         return name.into();
     }
     let name = name.trim();
+    // pandas writes the host 12 as 12.0 in a column that has a gap.
+    if let Some(number) = name.strip_suffix(".0").filter(|it| it.parse::<u64>().is_ok()) {
+        return number.to_owned().into();
+    }
     match name.trim_matches(['[', ']']).parse::<IpAddr>() {
         Ok(address) => address.to_canonical().to_string().into(),
         Err(_) => name.trim_end_matches('.').to_lowercase().into(),
@@ -162,4 +170,9 @@ fn short_name(name: &str) -> Option<&str> {
     let (label, _) = name.split_once('.')?;
     let is_dns = !name.contains([' ', ':', '@']) && label.contains(char::is_alphabetic);
     is_dns.then_some(label)
+}
+
+/// Windows logs call the machine `ws-4` by its account, `CORP\ws-4$`.
+fn without_domain(name: &str) -> &str {
+    name.rsplit_once('\\').map_or(name, |(_, machine)| machine).trim_end_matches('$')
 }

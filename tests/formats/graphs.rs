@@ -2,7 +2,7 @@
 
 use wormtrace::formats::ErrorKind;
 
-use crate::read::{assert_says, edges, edges_of, topology, try_topology};
+use crate::read::{assert_says, edges, edges_of, ignored, topology, try_topology};
 
 #[test]
 fn our_json_gives_its_name_direction_and_probabilities() {
@@ -190,4 +190,66 @@ fn graphml_of_yed_has_node_labels_groups_and_mixed_directions() {
 fn entities_that_a_graphml_file_declares_are_not_expanded() {
     let file = r#"<!DOCTYPE graphml [<!ENTITY a "aaaa">]><graphml><graph><node id="&a;"/></graph></graphml>"#;
     assert_eq!(try_topology(file, "").unwrap_err().kind, ErrorKind::Malformed);
+}
+
+#[test]
+fn what_a_firewall_denied_is_no_edge() {
+    let table = "Source address,Destination address,Action\na,b,Allow\na,c,Deny\nb,c,reset-both\n";
+    let json = r#"{"edges":[{"src":"a","dst":"b"},{"src":"a","dst":"c","action":"DROP"},
+                            {"src":"b","dst":"c","verdict":"blocked"}]}"#;
+    for file in [table, json] {
+        assert_eq!(edges(file, ""), ["a-b 0.1"]);
+        assert_eq!(ignored(&topology(file, "").summary), [("the firewall denied it", 2)]);
+    }
+}
+
+#[test]
+fn a_log_with_no_header_is_not_taken_for_a_list_of_edges() {
+    let flow = "3 eni-3 10.0.0.1 10.0.0.2 39812 80\n";
+    for log in [flow, "1741046400.25\t10.0.0.1\t10.0.0.2\n", "2025-03-04 10:00:00 a b\n"] {
+        assert_says(try_topology(log, "").unwrap_err(), &["log with no header"]);
+    }
+    assert_eq!(edges(flow, "source_field=3&target_field=4"), ["10.0.0.1-10.0.0.2 0.1"]);
+    assert_eq!(edges("214328887 34428380 1 1741046400\n", ""), ["214328887-34428380 0.1"]);
+}
+
+#[test]
+fn a_file_that_yields_no_edge_is_refused() {
+    for (file, words) in [
+        ("source,target\n", "no edges"),
+        ("source,target,action\na,b,deny\n", "denied"),
+        ("source,target,commenta,b,xb,c,y", "--data-binary"),
+        ("graph []", "no edges"),
+        ("<graphml><graph/></graphml>", "no edges"),
+        (r#"{"graph":{"edges":[{"source":"a","target":"b"}]}}"#, "`edges` or `links` at its top"),
+    ] {
+        assert_says(try_topology(file, "").unwrap_err(), &[words]);
+    }
+}
+
+#[test]
+fn the_links_of_old_networkx_count_the_nodes_whatever_their_ids() {
+    let file = r#"{"nodes":[{"id":"a"},{"id":"b"},{"id":"c"}],"links":[{"source":2,"target":0}]}"#;
+    assert_eq!(edges(file, ""), ["a-c 0.1"]);
+    let by_id = r#"{"nodes":[{"id":1},{"id":0},{"id":7}],"links":[{"source":1.0,"target":7}]}"#;
+    assert_eq!(edges(by_id, ""), ["1-7 0.1"]);
+}
+
+#[test]
+fn a_node_is_found_by_its_name_or_by_an_id_that_was_not_counted_out() {
+    let igraph = r#"<graphml><key id="n" for="node" attr.name="name"/><graph>
+        <node id="n0"><data key="n">a</data></node><node id="n1"><data key="n">b</data></node>
+        <edge source="n0" target="n1"/></graph></graphml>"#;
+    assert_eq!(edges(igraph, ""), ["a-b 0.1"]);
+    let labelled = r#"graph [ node [ id "ws-4" label "Front desk" ] node [ id 2 label "b" ]
+                              edge [ source "ws-4" target 2 ] ]"#;
+    let loaded = topology(labelled, "").topology;
+    assert_eq!((loaded.find("ws-4"), loaded.find("2")), (Some(0), None));
+}
+
+#[test]
+fn a_graphml_key_for_nodes_says_nothing_of_edges() {
+    let file = r#"<graphml><key id="p" for="node" attr.name="probability"><default>0.9</default></key>
+        <graph><edge source="a" target="b"/></graph></graphml>"#;
+    assert_eq!(edges(file, ""), ["a-b 0.1"]);
 }

@@ -21,6 +21,7 @@ fn aliases_letter_case_and_the_spelling_of_addresses_make_no_difference() {
     for name in [
         "dc1",
         "Dc1",
+        r"CORP\DC1$",
         "10.0.0.4",
         "::ffff:10.0.0.4",
         "dc1.east.example.",
@@ -38,6 +39,7 @@ fn aliases_letter_case_and_the_spelling_of_addresses_make_no_difference() {
 #[test]
 fn a_short_name_matches_a_full_one_only_where_one_fits() {
     let office = topology(OFFICE, "").topology;
+    assert_eq!(found(&office, r"EAST\MAIL$"), Some("mail.east.example"));
     assert_eq!(found(&office, "MAIL"), Some("mail.east.example"));
     assert_eq!(office.resolve("ws-4"), Match::Ambiguous(&[1, 2]));
     assert_eq!(office.resolve("ws-4 (10.0.0.4)"), Match::Host(0));

@@ -133,8 +133,12 @@ fn a_portal_export_is_read_with_its_cells_over_several_lines() {
 
 #[test]
 fn a_table_with_other_columns_is_told_which_parameters_to_set() {
-    let error = try_reports("Device,Seen\nws-4,1741119913\n", "").unwrap_err();
-    assert_says(error, &["host_field", "time_field", "Device,Seen"]);
+    let export = "Alerts, last week\nAsset,Seen,Rule\nws-4,1741119913,Worm\n";
+    let refusal = |query| try_reports(export, query).unwrap_err().to_string();
+    assert_says(refusal(""), &["`host_field`", "`time_field`", r#""Asset", "Seen", "Rule""#]);
+    assert!(!refusal("host_field=asset").contains("host_field"));
+    let misnamed = refusal("host_field=asset&time_field=seen&signature_field=title");
+    assert_says(misnamed, &["`signature_field` is \"title\", which is no column"]);
 }
 
 #[test]
@@ -149,4 +153,51 @@ fn a_column_called_hosts_adds_no_report_beside_the_users_own_field() {
     assert_eq!(reports(export, "host_field=device&time_field=seen"), ["2025-03-04T20:25:13Z ws-4"]);
     let listed = "Hosts,tick\na;b,1\n";
     assert_eq!(reports(listed, "host_field=Hosts"), ["1 a", "1 b"]);
+}
+
+#[test]
+fn an_exports_everyday_columns_are_found_where_only_one_fits() {
+    let export =
+        "Timestamp,DeviceName,Title,Status\n1741119913,a,Worm,New\n1741119914,b,Adware,New\n";
+    assert_eq!(reports(export, "signature=worm"), ["2025-03-04T20:25:13Z a"]);
+    assert_says(&summary(export, "").notes[0], &["\"DeviceName\"", "`host_field`"]);
+    let two_hosts = try_reports("Computer,Endpoint,tick\na,b,1\n", "").unwrap_err();
+    assert_says(two_hosts, &["set `host_field`", "\"Endpoint\""]);
+}
+
+#[test]
+fn a_responders_sheet_with_everyday_columns_must_still_spell_its_status() {
+    let sheet = "Hostname,tick,Status\na,1,clean\nb,2,not infected\n";
+    assert_eq!(reports(sheet, ""), ["1 a clean", "rejected line 3"]);
+}
+
+#[test]
+fn a_filter_on_rule_names_says_when_there_are_none() {
+    let table = "host,tick\na,1\n";
+    assert_says(&summary(table, "signature=worm").ignored[0].reason, &["`signature_field`"]);
+    assert_says(&summary(table, "exclude_signature=scan").notes[0], &["`signature_field`"]);
+}
+
+#[test]
+fn a_row_that_starts_with_a_tickets_number_is_no_comment() {
+    assert_eq!(reports("id,host,tick\n#4711,a,1\n# b,c,2\n#N/A,d,3\n", ""), ["1 a", "3 d"]);
+    assert_eq!(reports("tick,host\n#1,a\n2,b\n", ""), ["2 b"]);
+}
+
+#[test]
+fn the_total_under_a_spreadsheet_is_no_host() {
+    assert_eq!(reports("host,tick\nTotal,1\nb,2\nTotal,3\n\n", ""), ["1 Total", "2 b"]);
+}
+
+#[test]
+fn a_body_that_came_in_a_wrapper_or_lost_its_line_ends_is_told_so() {
+    let form = "--x\r\nContent-Disposition: form-data; name=\"file\"\r\n\r\nhost,tick\na,1\n--x--";
+    for (body, words) in [
+        ("host,ticka,1b,2", "--data-binary"),
+        ("host,tick,statusa,1,clean", "--data-binary"),
+        (form, "form upload"),
+        (r#"{"took":3,"hits":{"hits":[{"_source":{"host":"a","tick":1}}]}}"#, ".hits.hits"),
+    ] {
+        assert_says(try_reports(body, "").unwrap_err(), &[words]);
+    }
 }

@@ -180,6 +180,12 @@ fn ocsf_takes_the_earliest_kind_of_time_and_no_updates() {
 }
 
 #[test]
+fn an_ocsf_class_that_is_no_number_is_a_fault_and_not_another_class() {
+    let table = "time,device.ip,class_uid\n1741119913,10.0.0.1,\"2,004\"\n";
+    assert_says(try_reports(table, "format=ocsf").unwrap_err(), &["`class_uid`", "2,004"]);
+}
+
+#[test]
 fn wazuh_blames_the_agent_but_never_the_manager() {
     let alert = |more| {
         with(

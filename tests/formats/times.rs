@@ -78,7 +78,7 @@ fn a_time_that_could_be_read_two_ways_gets_a_message() {
         ("2025-03-14", "", "time of day"),
         ("14/03/25 10:00", "", "must be a time"),
         ("1.74198E+09", "", "must be a time"),
-        ("45730.85", "", "must be a time"),
+        ("45730.85", "", "spreadsheet"),
     ] {
         assert_says(try_reports(report(time), query).unwrap_err(), &[time, words]);
     }

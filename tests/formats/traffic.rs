@@ -176,3 +176,11 @@ fn a_flow_log_needs_its_format_and_nothing_else_takes_one() {
         assert_says(try_topology(file, query).unwrap_err(), words);
     }
 }
+
+#[test]
+fn a_time_that_cannot_be_read_loses_no_edge_unless_a_filter_needs_it() {
+    let log = conn_log([(0, "1", "2", 445, "SF")]) + "30.04\t10.0.0.2\t10.0.0.3\t445\ttcp\tSF\n";
+    assert_eq!(edges(&log, "format=zeek"), ["10.0.0.1>10.0.0.2 0.1", "10.0.0.2>10.0.0.3 0.01"]);
+    assert_says(&topology(&log, "format=zeek").summary.notes[0], &["line 3", "30.04"]);
+    assert_eq!(topology(&log, "format=zeek&until=2026-01-01").summary.rejected, 1);
+}

@@ -7,10 +7,11 @@ use std::ops::Range;
 use std::sync::mpsc;
 use std::{panic, thread};
 
-use super::edges::Probabilities;
+use super::edges::{DENIED, Probabilities};
 use crate::formats::network::Network;
 use crate::formats::records::Record;
-use crate::formats::{Limits, Result};
+use crate::formats::summary::Outcome;
+use crate::formats::{Limits, Result, connection};
 
 const EDGES: usize = 4096;
 const BATCHES_AHEAD: usize = 16;
@@ -20,6 +21,7 @@ const BATCHES_AHEAD: usize = 16;
 pub struct Batch {
     names: String,
     edges: Vec<Edge>,
+    denied: usize,
 }
 
 struct Edge {
@@ -72,7 +74,11 @@ impl Batch {
         limits: &Limits,
     ) -> Result<()> {
         record.check_spelling()?;
-        let [source, target, probability] = record.values();
+        let [source, target, probability, action] = record.values();
+        if connection::is_denied(action) {
+            self.denied += 1;
+            return Ok(());
+        }
         let start = self.names.len();
         self.names.push_str(&source.unchecked_name()?);
         let middle = self.names.len();
@@ -84,6 +90,7 @@ impl Batch {
     }
 
     fn add_to(self, network: &mut Network) -> Result<()> {
+        (0..self.denied).for_each(|_| network.summary.count(Outcome::Ignored(DENIED)));
         let name = |end: &Range<usize>| &self.names[end.clone()];
         // Most files list the edges of one source together.
         let mut latest = ("", None);

@@ -56,9 +56,15 @@ pub fn read_role(role: Value) -> Option<Role> {
     roles.into_iter().find_map(|(word, it)| role.is(word).then_some(it))
 }
 
+/// Whether `id` is one that a program counted out, such as `7`, `n7` or yEd's `n7::n2`.
+pub fn is_serial(id: &str) -> bool {
+    id.split("::").all(|part| part.trim_start_matches('n').parse::<i64>().is_ok())
+}
+
 /// What hosts are called, where a node has both an id and a label.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Naming {
+    #[default]
     Ids,
     LabelsIfUnique,
 }
@@ -104,6 +110,20 @@ impl Draft {
         limits.check_hosts(self.ends.len()).map(|()| number)
     }
 
+    /// networkx before 2.0 and D3 give an edge's ends as places in the list of nodes, whatever
+    /// their ids. That shows where no end is an id, and each is a place.
+    pub fn take_ends_for_places(&mut self) {
+        if self.nodes.iter().any(|node| self.ends.contains_key(&node.id)) {
+            return;
+        }
+        let id = |place: &str| Some(self.nodes.get(place.parse::<usize>().ok()?)?.id.clone());
+        let ends = self.ends.iter().map(|(place, &number)| Some((id(place)?, number)));
+        let ends: Option<HashMap<_, _>> = ends.collect();
+        if let Some(ends) = ends.filter(|ends| ends.len() == self.ends.len()) {
+            self.ends = ends;
+        }
+    }
+
     /// Adds everything to `network`. The edges for which `is_two_way` holds are added both ways.
     pub fn finish(
         mut self,
@@ -122,15 +142,13 @@ impl Draft {
         undeclared.sort_unstable();
         for (end, id) in undeclared {
             // With no label, the id stands for itself; among labels it could only be mistaken.
-            hosts[end as usize] = match network.builder.exact(&id) {
-                None if by_label => {
-                    return Err(ReadError::invalid(format!(
-                        "an edge names {}, which no node has as its id",
-                        quoted(&id)
-                    )));
-                }
-                known => known.or(Some(network.host(&id)?)),
-            };
+            if by_label && network.builder.exact(&id).is_none() {
+                let id = quoted(&id);
+                return Err(ReadError::invalid(format!(
+                    "an edge names {id}, which no node has as its id"
+                )));
+            }
+            hosts[end as usize] = Some(network.host(&id)?);
         }
         for (place, (source, target, probability)) in self.edges.into_iter().enumerate() {
             let [source, target] =
@@ -187,7 +205,7 @@ impl Draft {
             added.map_err(|error| error.at(node.line))?;
         }
         for (node, &host) in self.nodes.iter().zip(&hosts) {
-            let is_telling = |id: &&CompactString| id.contains(['.', ':']);
+            let is_telling = |id: &&CompactString| !is_serial(id);
             let other_name =
                 if by_label { Some(&node.id).filter(is_telling) } else { node.label.as_ref() };
             if let Some(other_name) = other_name {

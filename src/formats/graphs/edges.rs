@@ -1,50 +1,38 @@
 //! What all files of edges share: the fields of an edge, and the account of what was left out.
 
+use crate::formats::columns::Column;
 use crate::formats::network::Network;
 use crate::formats::records::{Field, Fields, Value};
-use crate::formats::summary::Outcome;
 use crate::formats::{Limits, ReadError, Result, TopologyOptions};
-use crate::topology::{DEFAULT_PROBABILITY, HostId};
+use crate::topology::DEFAULT_PROBABILITY;
 
-pub const EDGE_FIELDS: [Field; 3] = [
+#[rustfmt::skip]
+const EDGE_FIELDS: [Field; 4] = [
     &[
-        "source",
-        "src",
-        "from",
-        "source_host",
-        "src_host",
-        "source_ip",
-        "src_ip",
-        "FromNodeId",
-        "from_node",
-        "node1",
-        "node_1",
-        "host1",
-        "host_1",
+        "source", "src", "from", "source_host", "src_host", "source_ip", "src_ip", "source_address",
+        "FromNodeId", "from_node", "node1", "node_1", "host1", "host_1",
     ],
     &[
-        "target",
-        "dst",
-        "to",
-        "destination",
-        "dest",
-        "target_host",
-        "destination_host",
-        "dst_host",
-        "target_ip",
-        "destination_ip",
-        "dst_ip",
-        "dest_ip",
-        "ToNodeId",
-        "to_node",
-        "node2",
-        "node_2",
-        "host2",
-        "host_2",
+        "target", "dst", "to", "destination", "dest", "target_host", "destination_host", "dst_host",
+        "target_ip", "destination_ip", "dst_ip", "dest_ip", "destination_address", "ToNodeId",
+        "to_node", "node2", "node_2", "host2", "host_2",
     ],
     // Never `weight`: many exports put 1.0 on every edge.
     &["probability", "prob"],
+    &["action", "disposition", "verdict"],
 ];
+
+/// Why an edge is left out whose `action` says so.
+pub const DENIED: &str = "the firewall denied it";
+
+/// The columns with an edge's two ends.
+pub fn end_columns(options: &TopologyOptions) -> [Column<'_>; 2] {
+    let [source, target, ..] = EDGE_FIELDS;
+    [
+        Column { option: "source_field", chosen: options.source_field.as_deref(), usual: source },
+        Column { option: "target_field", chosen: options.target_field.as_deref(), usual: target },
+    ]
+}
 
 pub fn edge_fields(options: &TopologyOptions) -> Fields<'_> {
     let chosen = [&options.source_field, &options.target_field, &options.probability_field];
@@ -82,7 +70,7 @@ impl Probabilities {
             }
             _ if given == 0 => network.note(format!(
                 "no edge has a `probability`, so each has {DEFAULT_PROBABILITY}; \
-                 `probability_field` names another field, such as `weight`"
+                 `probability_field` names another field"
             )),
             _ => network.note(format!(
                 "{} of {edges} edges have no probability, so they have {DEFAULT_PROBABILITY}",
@@ -90,17 +78,5 @@ impl Probabilities {
             )),
         }
         Ok(())
-    }
-}
-
-impl Network<'_> {
-    /// Adds an edge that the file lists.
-    #[inline]
-    pub(super) fn listed_edge(&mut self, source: HostId, target: HostId, probability: f64) {
-        self.builder.edge(source, target, probability);
-        self.summary.count(match source == target {
-            true => Outcome::Ignored("from a host to itself"),
-            false => Outcome::Kept(()),
-        });
     }
 }

@@ -1,6 +1,6 @@
 //! A node or an edge of GraphML or GML, whose attributes arrive one by one as text.
 
-use super::draft::{Draft, HOST_ATTRIBUTES, Node};
+use super::draft::{Draft, HOST_ATTRIBUTES, Node, is_serial};
 use crate::formats::network::Network;
 use crate::formats::records::Value;
 use crate::formats::{Result, TopologyOptions};
@@ -10,9 +10,10 @@ pub type Attribute = usize;
 
 pub const ID: Attribute = 0;
 pub const LABEL: Attribute = 1;
-pub const SOURCE: Attribute = 6;
-pub const TARGET: Attribute = 7;
-const ATTRIBUTES: usize = 9;
+pub const SOURCE: Attribute = 7;
+pub const TARGET: Attribute = 8;
+pub const PROBABILITY: Attribute = 9;
+const ATTRIBUTES: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
@@ -33,6 +34,7 @@ impl<'a> Element<'a> {
         let names = [
             "id",
             "label",
+            "name",
             aliases,
             miss_rate,
             entry_weight,
@@ -61,7 +63,10 @@ impl<'a> Element<'a> {
     pub fn add(&self, shape: Shape, line: u64, draft: &mut Draft, network: &Network) -> Result<()> {
         let values: [Value; ATTRIBUTES] =
             std::array::from_fn(|it| Value::plain(self.names[it], &self.texts[it]));
-        let [id, label, attributes @ .., source, target, probability] = values;
+        let [id, label, name, attributes @ .., source, target, probability] = values;
+        // igraph and Neo4j count their nodes out, and keep what they are called in `name`.
+        let is_named = shape == Shape::Node && is_serial(self.texts[ID].trim());
+        let label = if is_named { label.or(name) } else { label };
         match shape {
             Shape::Node => Node::read(line, id, label, attributes, network.limits)
                 .and_then(|node| draft.node(node, network.limits)),

@@ -60,7 +60,9 @@ fn read_lists(window: &mut Window, draft: &mut Draft, network: &mut Network) -> 
                 depth += 1;
                 network.limits.check_nesting(depth)?;
             }
-            (Token::Text(value), IN_GRAPH, "directed") => network.directed = value != "0",
+            (Token::Text(value), IN_GRAPH, "directed") => {
+                network.directed = value != "0" && !value.eq_ignore_ascii_case("false")
+            }
             (Token::Text(value), IN_ELEMENT, _)
                 if let Some(attribute) = element.attribute(&key) =>
             {

@@ -10,9 +10,8 @@ use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
 use super::draft::{Draft, Naming};
-use super::element::{Attribute, Element, ID, LABEL, SOURCE, Shape, TARGET};
+use super::element::{Attribute, Element, ID, LABEL, PROBABILITY, SOURCE, Shape, TARGET};
 use crate::formats::error::quoted;
-use crate::formats::kinds::wrong_kind;
 use crate::formats::network::Network;
 use crate::formats::window::Window;
 use crate::formats::{ReadError, Result, Summary};
@@ -98,16 +97,19 @@ impl<'a> Parser<'a> {
         match tag.local_name().as_ref() {
             "graphml" => self.has_root = true,
             root if self.depth == 1 => {
-                return Err(wrong_kind(format!(
+                return Err(ReadError::wrong_kind(format!(
                     "this is XML, but its root is {}, not graphml",
                     quoted(root)
                 )));
             }
             "key" => {
-                let [id, name] = attributes(tag, ["id", "attr.name"])?;
-                // A node's `id` and an edge's ends are in their tags; data of those names is not.
-                self.declared =
-                    self.defaults.attribute(&name).filter(|it| ![ID, SOURCE, TARGET].contains(it));
+                let [id, name, owner] = attributes(tag, ["id", "attr.name", "for"])?;
+                self.declared = self.defaults.attribute(&name).filter(|&it| match it {
+                    // These are in the tags; data of the same names is something else.
+                    ID | SOURCE | TARGET => false,
+                    PROBABILITY => matches!(&*owner, "edge" | "all" | ""),
+                    _ => matches!(&*owner, "node" | "all" | ""),
+                });
                 self.keys.extend(self.declared.map(|attribute| (id.into(), attribute)));
             }
             "default" => self.fill(self.declared),

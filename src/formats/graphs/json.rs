@@ -6,13 +6,13 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use super::draft::{Draft, HOST_ATTRIBUTES, Naming, Node, read_role};
-use super::edges::edge_fields;
+use super::edges::{DENIED, edge_fields};
 use crate::formats::error::quoted;
-use crate::formats::kinds::wrong_kind;
 use crate::formats::network::Network;
 use crate::formats::records::{Field, Fields, JsonRecords, Record, Value};
+use crate::formats::summary::Outcome;
 use crate::formats::window::Window;
-use crate::formats::{ReadError, Result, Summary};
+use crate::formats::{ReadError, Result, Summary, connection};
 
 const NODE_FIELDS: [Field; 6] = {
     let [aliases, miss_rate, entry_weight, role] = &HOST_ATTRIBUTES;
@@ -24,22 +24,28 @@ pub fn read_json(window: &mut Window, network: &mut Network) -> Result<()> {
     network.summary = Summary::new("json");
     let mut document = Document::default();
     document.read(window, network).map_err(|error| error.at(window.line()))?;
-    if let (false, Some(key)) = (document.has_edges, document.unread.first()) {
-        return Err(wrong_kind(format!(
-            "expected a topology with `edges` or `links`, but found {key}"
+    if !document.has_edges {
+        let found = document.unread.first().map(|key| format!(", but found {key}"));
+        return Err(ReadError::wrong_kind(format!(
+            "expected a topology with `edges` or `links` at its top{}",
+            found.unwrap_or_default()
         )));
+    }
+    if document.has_nodes {
+        document.draft.take_ends_for_places();
     }
     if !document.unread.is_empty() {
         network.note(format!("these members were not read: {}", document.unread.join(", ")));
     }
-    document.draft.finish(document.naming.unwrap_or(Naming::Ids), |_| false, network)
+    document.draft.finish(document.naming, |_| false, network)
 }
 
 #[derive(Default)]
 struct Document {
     draft: Draft,
-    naming: Option<Naming>,
+    naming: Naming,
     has_edges: bool,
+    has_nodes: bool,
     unread: Vec<String>,
 }
 
@@ -95,8 +101,14 @@ impl Document {
         for place in 0.. {
             let Some(record) = records.next(window, &mut fields)? else { break };
             let record = record.map_err(|error| error.within("edges", place))?;
-            let added =
-                record.check_spelling().and_then(|()| self.draft.edge(record.values(), network));
+            let [source, target, probability, action] = record.values();
+            if connection::is_denied(action) {
+                network.summary.count(Outcome::Ignored(DENIED));
+                continue;
+            }
+            let added = record
+                .check_spelling()
+                .and_then(|()| self.draft.edge([source, target, probability], network));
             added.map_err(|error| error.within("edges", place).at(record.line))?;
         }
         network.note(fields.unread_note());
@@ -143,9 +155,10 @@ impl Document {
     /// An entry of `nodes`. D3's have no id, and its links count them from 0.
     fn read_node(&mut self, record: &Record, network: &Network) -> Result<Node> {
         let [id, name, attributes @ ..] = record.values::<6>();
+        self.has_nodes = true;
         let place = self.draft.node_count().to_string();
         if !id.is_present() {
-            self.naming = Some(Naming::LabelsIfUnique);
+            self.naming = Naming::LabelsIfUnique;
         }
         Node::read(record.line, id.or(Value::plain("id", &place)), name, attributes, network.limits)
     }

@@ -9,7 +9,7 @@ mod graphml;
 mod json;
 mod table;
 
-pub(super) use edges::EDGE_FIELDS;
+pub(super) use edges::end_columns;
 pub(super) use json::read_json;
 pub(super) use table::{read_edge_list, read_edge_table};
 

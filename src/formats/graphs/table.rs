@@ -1,16 +1,16 @@
 //! Edge tables: CSV and its kin under a header, and bare lists such as SNAP's.
 
 use super::batch::{self, Batch};
-use super::edges::{Probabilities, edge_fields};
+use super::edges::{Probabilities, edge_fields, end_columns};
+use crate::formats::columns::no_header;
 use crate::formats::error::quoted;
-use crate::formats::kinds::{unrecognised, wrong_kind};
 use crate::formats::network::Network;
 use crate::formats::records::{Fields, Layout, Preamble, Records};
+use crate::formats::time::parse_time;
 use crate::formats::window::Window;
-use crate::formats::{Result, Summary};
+use crate::formats::{ReadError, Result, Summary};
 
-const EXPECTED: &str = "expected JSON, GraphML, GML, or a table with the columns `source` and \
-                        `target` (`source_field` and `target_field` name other columns)";
+const EXPECTED: &str = "JSON, GraphML, GML, or a table with the columns `source` and `target`";
 
 pub fn read_edge_table(records: Records, window: &mut Window, network: &mut Network) -> Result<()> {
     network.summary = Summary::new("edge table");
@@ -31,16 +31,21 @@ pub fn read_edge_list(
     let chosen = [&options.source_field, &options.target_field, &options.probability_field]
         .map(Option::as_deref);
     let is_numbered = chosen.iter().flatten().all(|column| column.parse::<u32>().is_ok());
-    let is_text = !preamble.is_binary();
     let is_sentence =
         |row: &[String]| row.len() > 3 && row.iter().all(|it| shape(it) == Shape::Word);
-    let first = match rows.first() {
-        Some(first) if is_text && is_numbered && first.len() > 1 && !is_sentence(first) => first,
-        _ => return Err(unrecognised(&preamble, EXPECTED)),
+    let is_edge = |first: &&Vec<String>| {
+        first.len() > 1 && !is_sentence(first) && !stands_apart(first, &rows[1..])
     };
-    if stands_apart(first, &rows[1..]) {
-        let first = quoted(&preamble.lines[0]);
-        return Err(wrong_kind(format!("{first} looks like a header or a title; {EXPECTED}")));
+    let Some(first) = rows.first().filter(|_| is_numbered && !preamble.is_binary()).filter(is_edge)
+    else {
+        return Err(no_header(&preamble, EXPECTED, &end_columns(options)));
+    };
+    if chosen[0].is_none() && is_like_a_log(first) {
+        return Err(ReadError::wrong_kind(format!(
+            "{} looks like a log with no header; add the header, or set `source_field` and \
+             `target_field` to the numbers of the columns",
+            quoted(&preamble.lines[0])
+        )));
     }
     network.summary = Summary::new("edge list");
     let [source, target] = [0, 1].map(|column| quoted(&first[column]));
@@ -55,7 +60,7 @@ pub fn read_edge_list(
     let widest = rows.iter().map(Vec::len).max().unwrap_or_default();
     let columns = (1..=widest).map(|number| number.to_string()).collect();
     let records = Records::table(Layout { dialect, columns, comments: preamble.comments });
-    let mut fields = Fields::new(&[&["1"], &["2"], &["probability"]], &chosen);
+    let mut fields = Fields::new(&[&["1"], &["2"], &["probability"], &["action"]], &chosen);
     read_rows(records, &mut fields, window, network)
 }
 
@@ -82,7 +87,18 @@ fn read_rows(
         Ok(batch)
     };
     batch::add_all(next_batch, network)?;
+    network.summary.require_an_edge()?;
     probabilities.finish(network)
+}
+
+/// Whether `row` has more columns than any list of edges, or a time where its source should be.
+fn is_like_a_log(row: &[String]) -> bool {
+    /// KONECT adds a weight and a time; networkx adds its attributes in braces.
+    const MOST_COLUMNS: usize = 4;
+    let is_time = |cell: &str| cell.parse::<u64>().is_err() && parse_time(cell).is_ok();
+    row.iter().take_while(|cell| !cell.starts_with('{')).count() > MOST_COLUMNS
+        || is_time(&row[0])
+        || is_time(&row[..2].join(" "))
 }
 
 #[derive(PartialEq)]

@@ -1,8 +1,8 @@
 //! Finds where a file's records start, and how a table separates its cells.
 
 use super::cells::{Cells, Dialect};
-use crate::formats::Result;
 use crate::formats::window::Window;
+use crate::formats::{ReadError, Result};
 
 /// How many lines that are not comments may stand above a header.
 const MOST_TITLE_LINES: usize = 30;
@@ -35,9 +35,13 @@ pub struct Layout {
 pub struct Preamble {
     pub comments: Vec<String>,
     pub lines: Vec<String>,
+    pub has_no_line_end: bool,
 }
 
 impl Preamble {
+    pub const NO_LINE_END: &str =
+        "the text has no line end; curl's -d drops them, and its --data-binary keeps them";
+
     pub fn is_binary(&self) -> bool {
         self.lines.iter().any(|line| line.contains('\0'))
     }
@@ -76,7 +80,13 @@ pub(super) fn find(window: &mut Window, is_header: &dyn Fn(&[String]) -> bool) -
             window.advance(start);
             return Err(error.at(window.line()));
         }
+        preamble.has_no_line_end = start == 0 && end == window.pending().len();
         let line = window.text(start..end);
+        if line.starts_with("Content-Disposition: form-data") {
+            let message =
+                "this is a form upload; send the file itself, as curl's --data-binary does";
+            return Err(ReadError::wrong_kind(message));
+        }
         if preamble.comments.len() == MOST_COMMENTS
             && is_comment(line)
             && zeek_columns(line).is_none()
@@ -84,6 +94,9 @@ pub(super) fn find(window: &mut Window, is_header: &dyn Fn(&[String]) -> bool) -
             continue;
         }
         if let Some((dialect, columns)) = header(window, start..end, is_header)? {
+            if preamble.has_no_line_end {
+                return Err(ReadError::wrong_kind(Preamble::NO_LINE_END));
+            }
             window.advance(end);
             return Ok(Start::Table(Layout { dialect, columns, comments: preamble.comments }));
         }
@@ -118,8 +131,8 @@ fn header(
     }
     let is_commented = is_comment(text);
     let names = if is_commented { text.trim_ascii()[1..].trim_ascii() } else { text };
-    let split = DIALECTS.into_iter().map(|dialect| (dialect, Cells::of(names, dialect)));
-    let Some((dialect, columns)) = split.into_iter().find(|(_, columns)| is_header(columns)) else {
+    let mut split = DIALECTS.into_iter().map(|dialect| (dialect, Cells::of(names, dialect)));
+    let Some((dialect, columns)) = split.find(|(_, columns)| is_header(columns)) else {
         return Ok(None);
     };
     if is_commented || dialect == Dialect::Spaced {

@@ -4,9 +4,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use super::extent::{Extent, discard, measure};
+use super::fields::Fields;
 use super::flat::project_flat;
 use super::projection::{ENVELOPE, project};
-use super::{Fields, Parsed, Record};
+use super::record::{Parsed, Record};
 use crate::formats::window::Window;
 use crate::formats::{ErrorKind, ReadError, Result};
 

@@ -10,20 +10,20 @@ mod flat;
 mod header;
 mod json;
 mod projection;
+mod record;
 mod table;
 mod value;
 
 pub(super) use fields::{Field, Fields, has_field};
 pub(super) use header::{Layout, Preamble};
 pub(super) use json::JsonRecords;
-pub(super) use value::{Record, Value};
+pub(super) use record::Record;
+pub(super) use value::Value;
 
+use super::Result;
 use super::window::Window;
-use super::{ReadError, Result};
+use record::Parsed;
 use table::Table;
-
-/// A record, or why this one could not be read.
-pub(super) type Parsed<'a> = Result<Record<'a>, ReadError>;
 
 /// The records of one file.
 pub(super) enum Records {

@@ -1,10 +1,12 @@
 //! The rows of a table as records: CSV and its kin, Zeek's logs, and columns set off by spaces.
 
+use std::net::IpAddr;
+
 use super::cells::{Cells, Dialect};
-use super::fields::Candidates;
+use super::fields::{Candidates, Fields};
 use super::header::{Layout, is_comment, zeek_columns};
+use super::record::{Parsed, Record};
 use super::value::{Syntax, is_absent};
-use super::{Fields, Parsed, Record};
 use crate::formats::window::Window;
 use crate::formats::{ReadError, Result};
 
@@ -38,6 +40,7 @@ impl Table {
         fields: &'a mut Fields,
     ) -> Result<Option<Parsed<'a>>> {
         while window.skip_line_ends()?.is_some() {
+            self.wanted.get_or_insert_with(|| wanted_columns(&self.layout.columns, fields));
             let line = window.line();
             let length = match self.read_row(window)? {
                 Row::Plain { length } => Some(length),
@@ -61,13 +64,12 @@ impl Table {
 
     #[inline]
     fn record<'a>(
-        &'a mut self,
+        &'a self,
         line: u64,
         plain_length: Option<usize>,
         window: &'a Window,
         fields: &'a mut Fields,
     ) -> Record<'a> {
-        self.wanted.get_or_insert_with(|| wanted_columns(&self.layout.columns, fields));
         let text = self.row(plain_length, window);
         fields.start_row();
         for &(column, names) in self.wanted.as_deref().unwrap_or_default() {
@@ -95,7 +97,7 @@ impl Table {
             return window.skip_line().map(|()| Row::Broken(error));
         }
         let text = window.text(0..length);
-        if is_comment(text) {
+        if is_comment(text) && !self.starts_with_a_cell(text) {
             if let Some((_, columns)) = zeek_columns(text) {
                 (self.layout.columns, self.wanted) = (columns, None);
             }
@@ -106,6 +108,9 @@ impl Table {
         {
             return skip_nfdump_totals(window).map(|()| Row::NoData);
         }
+        if self.is_total(text) && window.find_text(length)? == window.pending().len() {
+            return window.skip_line().map(|()| Row::NoData);
+        }
         if !line.has_quotes {
             window.advance_within_line(length);
             return Ok(Row::Plain { length });
@@ -115,6 +120,26 @@ impl Table {
         }
         window.skip_line()?;
         Ok(Row::Broken(ReadError::malformed("a quote opens here and is never closed")))
+    }
+
+    /// Whether the `#` that starts `row` belongs to a ticket's number or a spreadsheet's error.
+    fn starts_with_a_cell(&self, row: &str) -> bool {
+        let is_read = matches!(self.wanted.as_deref(), Some([(0, _), ..]));
+        match self.cells.get(row, 0) {
+            _ if self.cells.len() < self.layout.columns.len() => false,
+            "#N/A" => true,
+            cell => !is_read && matches!(cell.as_bytes(), [b'#', b'0'..=b'9', ..]),
+        }
+    }
+
+    /// Whether `row` is like the sums that a spreadsheet puts under its columns.
+    #[inline]
+    fn is_total(&self, row: &str) -> bool {
+        let is_sum =
+            |cell: &str| !cell.contains(char::is_alphabetic) && cell.parse::<IpAddr>().is_err();
+        row.starts_with(['T', 'G'])
+            && matches!(self.cells.get(row, 0), "Total" | "TOTAL" | "Grand Total")
+            && self.cells.iter(row).skip(1).all(is_sum)
     }
 
     #[inline]

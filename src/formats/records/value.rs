@@ -1,4 +1,4 @@
-//! One record, and its values as names, numbers and times.
+//! A record's value, as a name, a number or a time.
 
 use std::borrow::Cow;
 use std::net::IpAddr;
@@ -8,39 +8,9 @@ use std::str::FromStr;
 use jiff::Timestamp;
 use serde_json::value::RawValue;
 
-use super::fields::{Fields, Found};
 use crate::evidence::{MAX_TICK, Tick};
 use crate::formats::time::Times;
 use crate::formats::{Limits, ReadError, Result};
-
-/// A JSON object or a row of a table.
-pub struct Record<'a> {
-    pub line: u64,
-    pub(super) text: &'a str,
-    pub(super) fields: &'a Fields<'a>,
-}
-
-impl<'a> Record<'a> {
-    /// The values of the first `N` fields.
-    #[inline]
-    pub fn values<const N: usize>(&self) -> [Value<'a>; N] {
-        let found = &self.fields.found[..N];
-        std::array::from_fn(|field| {
-            let Found { name, bytes, syntax, .. } = &found[field];
-            let raw = if self.fields.has(field) { &self.text[bytes.clone()] } else { "" };
-            Value { field: name, raw, syntax: *syntax }
-        })
-    }
-
-    /// Refuses a record that would mean something else if a field's name were spelt right.
-    #[inline]
-    pub fn check_spelling(&self) -> Result<()> {
-        self.fields
-            .misspelt
-            .as_ref()
-            .map_or(Ok(()), |(name, meant)| Err(ReadError::misspelt(name, meant)))
-    }
-}
 
 /// How a value is written. As a whole word it leaves [`Value`] no padding, which is slow to copy.
 #[derive(Clone, Copy, PartialEq)]
@@ -78,9 +48,9 @@ impl Syntax {
 /// What a record has in one field, which may be nothing.
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
-    field: &'a str,
-    raw: &'a str,
-    syntax: Syntax,
+    pub(super) field: &'a str,
+    pub(super) raw: &'a str,
+    pub(super) syntax: Syntax,
 }
 
 impl<'a> Value<'a> {
@@ -120,6 +90,11 @@ impl<'a> Value<'a> {
     #[inline]
     pub fn is(self, word: &str) -> bool {
         self.whole().eq_ignore_ascii_case(word)
+    }
+
+    /// Whether the value starts with `stem`, in any letter case.
+    pub fn starts_with(self, stem: &str) -> bool {
+        self.raw.get(..stem.len()).is_some_and(|start| start.eq_ignore_ascii_case(stem))
     }
 
     /// The text less the decimal that pandas and spreadsheets may give a whole number. Three

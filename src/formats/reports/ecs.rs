@@ -54,8 +54,7 @@ fn subject(record: &Record, limits: &Limits) -> Result<Outcome<Subject>> {
         observer,
         module,
     ] = record.values();
-    let port = |port: Value| port.first().optional(Value::port);
-    let is_reply = connection::is_reply(port(source_port)?, port(destination_port)?);
+    let is_reply = connection::is_reply(source_port, destination_port)?;
     // A network sensor puts its own machine in `host`.
     let module = module.first();
     let is_observed = observer.is_present() || module.is("suricata") || module.is("zeek");

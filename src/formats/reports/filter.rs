@@ -1,5 +1,7 @@
 //! Keeps the alerts that are about the worm: most of a real feed is not.
 
+use std::cell::Cell;
+
 use clap::ValueEnum;
 
 use crate::formats::options::items;
@@ -13,6 +15,8 @@ pub struct Filter {
     wanted: Vec<String>,
     unwanted: Vec<String>,
     least_severity: Option<Severity>,
+    /// The alerts that `unwanted` let pass for want of a name.
+    nameless: Cell<u64>,
 }
 
 impl Filter {
@@ -23,6 +27,7 @@ impl Filter {
             wanted: texts(&options.signature),
             unwanted: texts(&options.exclude_signature),
             least_severity: options.severity,
+            nameless: Cell::new(0),
         }
     }
 
@@ -34,15 +39,10 @@ impl Filter {
         severity: Value,
         scale: Scale,
     ) -> Result<Option<&'static str>> {
-        if !self.wanted.is_empty() || !self.unwanted.is_empty() {
-            let signature = signature.unwrap_or_default().to_lowercase();
-            let contains = |texts: &[String]| texts.iter().any(|text| signature.contains(text));
-            if !self.wanted.is_empty() && !contains(&self.wanted) {
-                return Ok(Some("the rule's name does not contain `signature`"));
-            }
-            if contains(&self.unwanted) {
-                return Ok(Some("the rule's name contains `exclude_signature`"));
-            }
+        if (!self.wanted.is_empty() || !self.unwanted.is_empty())
+            && let Some(reason) = self.objection_to_name(signature)
+        {
+            return Ok(Some(reason));
         }
         let Some(least) = self.least_severity else {
             return Ok(None);
@@ -50,6 +50,30 @@ impl Filter {
         Ok(match severity.optional(|severity| rate(severity, scale))? {
             None => Some("no severity to hold against `severity`"),
             Some(severity) => (severity < least).then_some("less severe than `severity`"),
+        })
+    }
+
+    fn objection_to_name(&self, signature: Option<&str>) -> Option<&'static str> {
+        let Some(signature) = signature.map(str::to_lowercase) else {
+            self.nameless.update(|count| count + u64::from(self.wanted.is_empty()));
+            return (!self.wanted.is_empty()).then_some(
+                "no rule name to hold against `signature`; `signature_field` names its field",
+            );
+        };
+        let contains = |texts: &[String]| texts.iter().any(|text| signature.contains(text));
+        if !self.wanted.is_empty() && !contains(&self.wanted) {
+            return Some("the rule's name does not contain `signature`");
+        }
+        contains(&self.unwanted).then_some("the rule's name contains `exclude_signature`")
+    }
+
+    pub fn note(&self) -> Option<String> {
+        let nameless = self.nameless.get();
+        (nameless > 0).then(|| {
+            format!(
+                "{nameless} alerts have no rule name, so `exclude_signature` passed them; \
+                 `signature_field` names its field"
+            )
         })
     }
 }

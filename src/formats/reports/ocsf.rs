@@ -1,7 +1,7 @@
 //! OCSF's Detection Finding, and the Security Finding that it replaced.
 
 use super::sensor::{Sensor, Subject, endpoint};
-use crate::formats::records::{Record, Value};
+use crate::formats::records::Record;
 use crate::formats::summary::Outcome;
 use crate::formats::{Limits, Result, Severity, connection};
 
@@ -34,7 +34,7 @@ pub static SENSOR: Sensor = Sensor {
 
 fn dismiss(record: &Record) -> Option<&'static str> {
     let [.., class, activity] = record.values::<7>();
-    if class.is_present() && !class.is("2004") && !class.is("2001") {
+    if class.integer::<u32>().is_some_and(|class| class != 2004 && class != 2001) {
         return Some("not a detection finding");
     }
     let is_old = ["2", "3", "update", "close"].iter().any(|it| activity.is(it));
@@ -42,11 +42,14 @@ fn dismiss(record: &Record) -> Option<&'static str> {
 }
 
 fn subject(record: &Record, limits: &Limits) -> Result<Outcome<Subject>> {
-    let [_, name, destination, _, _, _, _, address, source, source_port, destination_port] =
+    let [_, name, destination, _, _, class, _, address, source, source_port, destination_port] =
         record.values();
+    if class.is_present() && class.integer::<u32>().is_none() {
+        return Err(class.unexpected("a whole number, such as 2004"));
+    }
     if let Some(host) = endpoint(name, address, limits)? {
         return Ok(Outcome::Kept(Subject::Host { host, target: None }));
     }
-    let ports = (source_port.optional(Value::port)?, destination_port.optional(Value::port)?);
-    Subject::packet(source, destination, connection::is_reply(ports.0, ports.1)).map(Outcome::Kept)
+    let is_reply = connection::is_reply(source_port, destination_port)?;
+    Subject::packet(source, destination, is_reply).map(Outcome::Kept)
 }

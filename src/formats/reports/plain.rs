@@ -1,6 +1,6 @@
 //! wormtrace's own reports, and any other JSON or table whose fields the user has named.
 
-use super::{Context, chosen_fields, names_its_fields};
+use super::context::{Context, chosen_fields};
 use crate::evidence::{Name, Report, Statement, When};
 use crate::formats::records::{Field, Fields, Record, Value};
 use crate::formats::summary::Outcome;
@@ -19,9 +19,8 @@ const FIELDS: &[Field] = &[
     &["sensor"],
 ];
 
-pub fn fields(options: &ReportOptions) -> Fields<'_> {
-    let vital: &[&str] =
-        if names_its_fields(options) { &[] } else { &["status", "since", "target"] };
+pub fn fields(options: &ReportOptions, is_export: bool) -> Fields<'_> {
+    let vital: &[&str] = if is_export { &[] } else { &["status", "since", "target"] };
     Fields::new(FIELDS, &chosen_fields(options)).watching_unread(vital)
 }
 
@@ -39,7 +38,7 @@ pub fn read(record: &Record, context: &Context, reports: &mut Vec<Report>) -> Re
     let Context { options, limits, filter, .. } = context;
     record.check_spelling()?;
     let when = read_when(tick, time, context)?;
-    let status = read_status(status, options)?;
+    let status = read_status(status, context.is_export)?;
     let since = since.optional(|since| read_since(since, status, when, context))?.flatten();
     if status != Status::Detected && target.is_present() {
         return Err(ReadError::invalid("`target` goes with a detection, not with a `status`"));
@@ -66,7 +65,7 @@ pub fn read(record: &Record, context: &Context, reports: &mut Vec<Report>) -> Re
     }
     let target = target.optional(|it| it.name(limits))?;
     let sensor = sensor.optional(|it| it.label(limits))?;
-    let alone = [if names_its_fields(options) { host.first() } else { host }];
+    let alone = [if context.is_export { host.first() } else { host }];
     let is_alone = host.is_present() && (listed.is_empty() || options.host_field.is_none());
     for host in alone[..usize::from(is_alone)].iter().chain(&listed) {
         let host = Name::new(host.name(limits)?);
@@ -103,7 +102,7 @@ fn read_since(since: Value, status: Status, when: When, context: &Context) -> Re
     let since = match (status, when) {
         (Status::Infected, When::Tick(_)) => When::Tick(since.tick()?),
         (Status::Infected, When::Time(_)) => When::Time(since.time(&context.times)?),
-        _ if names_its_fields(context.options) => return Ok(None),
+        _ if context.is_export => return Ok(None),
         _ => return Err(ReadError::invalid("`since` goes with the status `infected` only")),
     };
     if since.moment() > when.moment() {
@@ -112,14 +111,14 @@ fn read_since(since: Value, status: Status, when: When, context: &Context) -> Re
     Ok(Some(since))
 }
 
-fn read_status(status: Value, options: &ReportOptions) -> Result<Status> {
+fn read_status(status: Value, is_export: bool) -> Result<Status> {
     Ok(match status {
         _ if !status.is_present() || status.is("detected") => Status::Detected,
         _ if status.is("clean") => Status::Clean,
         _ if status.is("infected") => Status::Infected,
         _ if status.is("contained") => Status::Contained,
         // In a portal's export, `status` is the state of a ticket.
-        _ if names_its_fields(options) => Status::Detected,
+        _ if is_export => Status::Detected,
         _ => return Err(status.unexpected("clean, infected or contained, or left out")),
     })
 }

@@ -4,12 +4,12 @@ use std::net::IpAddr;
 
 use compact_str::ToCompactString;
 
+use super::context::Context;
 use super::filter::Scale;
-use super::{Context, ecs, ocsf, suricata, wazuh, zeek};
 use crate::evidence::{Name, Report, Statement, When};
 use crate::formats::records::{Field, Record, Value};
 use crate::formats::summary::Outcome;
-use crate::formats::{Blame, Limits, ReportFormat, Result};
+use crate::formats::{Blame, Limits, Result};
 use crate::topology::name_with_addresses;
 
 /// How one sensor writes its alerts.
@@ -39,17 +39,6 @@ pub enum Subject {
 }
 
 impl Sensor {
-    pub fn of(format: ReportFormat) -> Option<&'static Self> {
-        match format {
-            ReportFormat::Auto => None,
-            ReportFormat::Suricata => Some(&suricata::SENSOR),
-            ReportFormat::Zeek => Some(&zeek::SENSOR),
-            ReportFormat::Ecs => Some(&ecs::SENSOR),
-            ReportFormat::Ocsf => Some(&ocsf::SENSOR),
-            ReportFormat::Wazuh => Some(&wazuh::SENSOR),
-        }
-    }
-
     pub(super) fn read(
         &self,
         record: &Record,
@@ -57,7 +46,7 @@ impl Sensor {
         reports: &mut Vec<Report>,
     ) -> Result<Outcome> {
         let [time, host, target, signature, severity] = record.values();
-        let Context { options, limits, times, filter } = context;
+        let Context { options, limits, times, filter, .. } = context;
         if let Some(reason) = (self.dismiss)(record) {
             return Ok(Outcome::Ignored(reason));
         }

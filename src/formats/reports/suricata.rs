@@ -2,7 +2,7 @@
 //! top-level `host` is the sensor.
 
 use super::sensor::{Sensor, Subject, end};
-use crate::formats::records::{Record, Value};
+use crate::formats::records::Record;
 use crate::formats::summary::Outcome;
 use crate::formats::{Blame, Limits, Result, Severity, connection};
 
@@ -62,10 +62,7 @@ fn subject(record: &Record, _: &Limits) -> Result<Outcome<Subject>> {
     } else if direction.is("to_client") || direction.is("to_server") {
         direction.is("to_client")
     } else {
-        connection::is_reply(
-            source_port.optional(Value::port)?,
-            destination_port.optional(Value::port)?,
-        )
+        connection::is_reply(source_port, destination_port)?
     };
     let is_implant = IMPLANT_RESPONSES.iter().any(|id| rule.is(id));
     let usual = if is_implant { Blame::Both } else { Blame::Client };

@@ -43,15 +43,12 @@ fn subject(record: &Record, limits: &Limits) -> Result<Outcome<Subject>> {
     if end(source).ok().flatten().is_none() {
         return Ok(Outcome::Ignored("from the manager (agent 000), and names no other host"));
     }
-    let is_reply = connection::is_reply(source_port, destination_port);
+    // Decoders put anything in a port, which is no cause to lose the alert.
+    let is_reply = connection::is_reply(source_port, destination_port).unwrap_or(false);
     Subject::packet(source, destination, is_reply).map(Outcome::Kept)
 }
 
 /// Some decoders leave the port on the address.
-fn with_port<'a>(address: Value<'a>, port: Value<'a>) -> (Value<'a>, Option<u16>) {
-    let (address, port) = match address.split_once(':') {
-        Some((address, port)) if address.address().is_ok() => (address, port),
-        _ => (address, port),
-    };
-    (address, port.port().ok())
+fn with_port<'a>(address: Value<'a>, port: Value<'a>) -> (Value<'a>, Value<'a>) {
+    address.split_once(':').filter(|(it, _)| it.address().is_ok()).unwrap_or((address, port))
 }

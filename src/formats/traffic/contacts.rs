@@ -10,8 +10,8 @@ use std::net::IpAddr;
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use crate::formats::Result;
 use crate::formats::network::Network;
+use crate::formats::{ReadError, Result};
 use crate::topology::{DEFAULT_PROBABILITY, HostId, TopologyBuilder};
 
 const SLOT_SECONDS: i64 = 600;
@@ -24,7 +24,8 @@ const LEAST: f64 = MOST / 10.0;
 pub struct Contact {
     pub client: IpAddr,
     pub server: IpAddr,
-    pub time: Timestamp,
+    /// The time only weighs the edge, so a fault in it leaves no hole in the map.
+    pub time: Result<Timestamp>,
 }
 
 /// Takes memory for each distinct pair, and none for each contact.
@@ -33,15 +34,28 @@ pub struct Contacts {
     hosts: HashMap<IpAddr, HostId>,
     pairs: HashMap<(HostId, HostId), Slots>,
     all: Slots,
+    /// How many have no time, and why the first has none.
+    timeless: Option<(u64, ReadError)>,
 }
 
 impl Contacts {
     pub fn add(&mut self, contact: Contact, network: &mut Network) -> Result<()> {
         let pair = (self.host(contact.client, network)?, self.host(contact.server, network)?);
-        let slot = contact.time.as_second().div_euclid(SLOT_SECONDS).rem_euclid(SLOTS as i64);
-        self.pairs.entry(pair).or_default().insert(slot as usize);
-        self.all.insert(slot as usize);
+        let met = self.pairs.entry(pair).or_default();
+        match contact.time {
+            Ok(time) => {
+                let slot = time.as_second().div_euclid(SLOT_SECONDS).rem_euclid(SLOTS as i64);
+                met.insert(slot as usize);
+                self.all.insert(slot as usize);
+            }
+            Err(fault) => self.timeless.get_or_insert((0, fault)).0 += 1,
+        }
         network.limits.check_edges(self.pairs.len())
+    }
+
+    pub fn note(&self) -> Option<String> {
+        let (count, first) = self.timeless.as_ref()?;
+        Some(format!("{count} connections have no time, and add to no probability, as on {first}"))
     }
 
     fn host(&mut self, address: IpAddr, network: &mut Network) -> Result<HostId> {
@@ -54,7 +68,7 @@ impl Contacts {
     }
 
     pub fn add_edges(self, builder: &mut TopologyBuilder) {
-        let slots = self.all.iter().count() as f64;
+        let slots = self.all.iter().count().max(1) as f64;
         let mut pairs: Vec<_> = self.pairs.into_iter().collect();
         pairs.sort_unstable_by_key(|&(pair, _)| pair);
         for of_client in pairs.chunk_by(|(a, _), (b, _)| a.0 == b.0) {

@@ -57,17 +57,22 @@ impl Filter {
         }
     }
 
-    pub fn objection(&self, port: Value, time: Timestamp) -> Result<Option<&'static str>> {
+    pub fn needs_time(&self) -> bool {
+        self.from.is_some() || self.until.is_some()
+    }
+
+    pub fn objection(&self, port: Value, time: Option<Timestamp>) -> Result<Option<&'static str>> {
         if !self.ports.is_empty() {
             let port = port.port()?;
             if !self.ports.iter().any(|ports| ports.contains(&port)) {
                 return Ok(Some("the port is not among `ports`"));
             }
         }
-        if self.from.is_some_and(|from| time < from) {
+        if self.from.zip(time).is_some_and(|(from, time)| time < from) {
             return Ok(Some("earlier than `from`"));
         }
-        Ok(self.until.is_some_and(|until| time >= until).then_some("not earlier than `until`"))
+        let is_late = self.until.zip(time).is_some_and(|(until, time)| time >= until);
+        Ok(is_late.then_some("not earlier than `until`"))
     }
 }
 

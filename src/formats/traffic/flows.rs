@@ -1,6 +1,6 @@
 //! nfdump's CSV and AWS's VPC flow logs, in which each direction of a connection is a row.
 
-use super::{FAILED, FlowLog, REPLY, is_tcp};
+use super::log::{FAILED, FlowLog, REPLY, is_tcp};
 use crate::formats::records::{Layout, Preamble, Record, Records, Value};
 use crate::formats::{Result, connection};
 
@@ -63,13 +63,12 @@ fn fault(record: &Record) -> Result<Option<&'static str>> {
     let [.., port, protocol, _, action, source_port, letters, bits, packets, bytes] =
         record.values::<12>();
     // AWS notes ACK only beside SYN, which settles the direction; nfdump notes every flag.
-    let is_reply = match bits
-        .optional(|it| it.integer::<u16>().ok_or_else(|| it.unexpected("TCP flags as a number")))?
-        .map(|it| it & SYN_ACK)
-    {
+    let number =
+        |it: Value| it.integer::<u16>().ok_or_else(|| it.unexpected("TCP flags as a number"));
+    let is_reply = match bits.optional(number)?.map(|it| it & SYN_ACK) {
         Some(SYN_ACK) => true,
         Some(SYN) => false,
-        _ => connection::is_reply(source_port.optional(Value::port)?, port.optional(Value::port)?),
+        _ => connection::is_reply(source_port, port)?,
     };
     if is_reply {
         return Ok(Some(REPLY));
@@ -79,7 +78,7 @@ fn fault(record: &Record) -> Result<Option<&'static str>> {
         true => !letters.contains('A'),
         false => is_only_syns(packets, bytes),
     };
-    Ok((action.is("REJECT") || is_tcp(protocol) && never_acknowledged).then_some(FAILED))
+    Ok((connection::is_denied(action) || is_tcp(protocol) && never_acknowledged).then_some(FAILED))
 }
 
 /// With no flags to go by: a few packets with no room for data are a SYN and its retries.

@@ -1,6 +1,6 @@
 //! Suricata's EVE flow records, whose `src_ip` is the client.
 
-use super::{FAILED, FlowLog};
+use super::log::{FAILED, FlowLog};
 use crate::formats::Result;
 use crate::formats::records::{Record, Value};
 

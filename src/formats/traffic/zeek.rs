@@ -1,6 +1,6 @@
 //! Zeek's conn log, as TSV or JSON. Zeek has already put the originator first.
 
-use super::{FAILED, FlowLog};
+use super::log::{FAILED, FlowLog};
 use crate::formats::Result;
 use crate::formats::records::Record;
 
