@@ -1,6 +1,5 @@
 //! `wormtrace demo`: a made-up company and a stealthy outbreak, fed to the service over HTTP.
 
-use std::error::Error;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -9,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::Outcome;
 use super::process::{Listen, LogFormat, Server, local_client, start_log};
+use super::terminal::percent;
 use crate::evidence::Tick;
 use crate::http::{self, Access};
 use crate::service::{self, Service};
@@ -17,23 +17,25 @@ use crate::topology::{HostId, Topology};
 
 const HOSTS: usize = 2000;
 
+/// Picked for its story: the first alert is not on the source. Other seeds are as they come.
+const SHOWCASE: u64 = 54;
+
 /// The answer is printed after this many alerts, and the rest arrive while the console is open.
 const FIRST_ALERTS: usize = 30;
 const ALL_ALERTS: usize = 120;
 const PAUSE: Duration = Duration::from_secs(2);
-
-type Fallible<T> = Result<T, Box<dyn Error>>;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     listen: Listen,
     /// Another number gives another company and another outbreak
-    #[arg(long, default_value_t = 1)]
+    #[arg(long, default_value_t = SHOWCASE)]
     seed: u64,
 }
 
 struct Demo {
+    seed: u64,
     origin: String,
     client: ureq::Agent,
     topology: Topology,
@@ -52,6 +54,7 @@ pub fn run(args: Args) -> Outcome {
     let scenario = Scenario { longest: 600, ..Scenario::stealth(ALL_ALERTS) };
     let outbreak = Simulator::new(&topology).outbreak(&scenario, args.seed);
     let demo = Demo {
+        seed: args.seed,
         origin: format!("http://{}", server.address),
         client: local_client(Duration::from_secs(120)),
         outbreak: outbreak.ok_or("the outbreak died out; try another --seed")?,
@@ -102,7 +105,13 @@ impl Demo {
             "The true source is {truth}, {place} the 90% set, which holds {}.",
             credible.len()
         );
-        println!("The first alert was on {}.\n", text(&answer["earliest_report"]["host"]));
+        let first = text(&answer["earliest_report"]["host"]);
+        let verdict = if first == truth { "right" } else { "wrong" };
+        println!("The first alert was on {first}, so blaming it would be {verdict}.");
+        if self.seed == SHOWCASE {
+            println!("This outbreak was picked as an example; --seed draws others.");
+        }
+        println!();
         Ok(())
     }
 
@@ -155,12 +164,12 @@ impl Demo {
         self.post("/company/detections", &json!({"time": time, "hosts": hosts})).map(drop)
     }
 
-    fn post(&self, path: &str, body: &Value) -> Fallible<Value> {
+    fn post(&self, path: &str, body: &Value) -> Outcome<Value> {
         let answer = self.client.post(self.url(path)).send(body.to_string())?;
         Ok(serde_json::from_reader(answer.into_body().into_reader())?)
     }
 
-    fn get(&self, path: &str) -> Fallible<Value> {
+    fn get(&self, path: &str) -> Outcome<Value> {
         let answer = self.client.get(self.url(path)).call()?;
         Ok(serde_json::from_reader(answer.into_body().into_reader())?)
     }
@@ -174,7 +183,7 @@ fn print_chances(hosts: &Value, is_right: impl Fn(&str) -> bool, truth: &str) {
     for row in rows(hosts) {
         let (host, chance) = (text(&row["host"]), row["probability"].as_f64().unwrap_or_default());
         let mark = if is_right(host) { format!("  <- {truth}") } else { String::new() };
-        println!("  {host:24} {:5.1}%{mark}", 100.0 * chance);
+        println!("  {host:24} {:>4}{mark}", percent(chance));
     }
 }
 

@@ -3,19 +3,18 @@
 mod table;
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::ValueEnum;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-use super::Outcome;
-use super::locate::files;
+use super::terminal::{print, progress_bar};
+use super::{Outcome, files};
 use crate::evaluation::{Evaluation, Experiment, Method, charts};
-use crate::formats::{Limits, TopologyFormat, TopologyOptions};
+use crate::formats::{Limits, TopologyOptions};
 use crate::simulation::Scenario;
 
 const DEFAULT_REPORTS: usize = 50;
@@ -96,16 +95,16 @@ struct Document {
     evaluation: Evaluation,
 }
 
-pub fn run(mut args: Args) -> Outcome {
-    args.reading.format.get_or_insert(TopologyFormat::Auto);
-    let topology = Arc::new(files::topology(&args.topology, &args.reading, &args.limits)?);
+pub fn run(args: Args) -> Outcome {
+    let topology = Arc::new(files::topology(&args.topology, args.reading.clone(), &args.limits)?);
     let at = |path: &Path, error: io::Error| format!("{}: {error}", path.display());
     if let Some(directory) = &args.output {
         fs::create_dir_all(directory).map_err(|error| at(directory, error))?;
     }
 
     let experiment = args.experiment(topology.host_count());
-    let progress = progress_bar(experiment.miss_rates.len() * experiment.outbreaks);
+    let runs = (experiment.miss_rates.len() * experiment.outbreaks) as u64;
+    let progress = progress_bar(Some(runs), "{wide_bar} {pos}/{len} outbreaks, {eta} left");
     let evaluation = experiment.run(&topology, || progress.inc(1))?;
     drop(progress);
 
@@ -129,7 +128,7 @@ pub fn run(mut args: Args) -> Outcome {
         document.save(directory, &json).map_err(|error| at(directory, error))?;
     }
     let text = if args.json { json } else { table::render(&document) };
-    Ok(io::stdout().write_all(text.as_bytes())?)
+    Ok(print(&text)?)
 }
 
 impl Args {
@@ -173,12 +172,6 @@ impl Document {
         let mut plots = charts(&self.evaluation, &self.caption()).into_iter();
         plots.try_for_each(|(name, svg)| fs::write(directory.join(name).with_extension("svg"), svg))
     }
-}
-
-fn progress_bar(outbreaks: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} outbreaks, {eta} left");
-    let bar = ProgressBar::new(outbreaks as u64).with_finish(ProgressFinish::AndClear);
-    bar.with_style(style.expect("the template is valid"))
 }
 
 fn count() -> clap::builder::RangedU64ValueParser<usize> {

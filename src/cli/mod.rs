@@ -2,17 +2,20 @@
 
 mod demo;
 mod evaluate;
+mod files;
+mod flags;
 mod health;
 mod locate;
 mod process;
 mod serve;
+mod terminal;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
-/// What a command ends with. The error is shown to the user as it is.
-type Outcome = Result<(), Box<dyn std::error::Error>>;
+/// What a command, or a step of one, ends with. The error is shown to the user as it is.
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 /// Finds where a worm started, and who else has it, when the sensors miss part of it.
 #[derive(Parser)]

@@ -49,7 +49,7 @@ impl Listen {
 }
 
 impl Server {
-    pub fn bind(listen: &Listen, limits: http::Limits) -> Result<Self, Box<dyn std::error::Error>> {
+    pub fn bind(listen: &Listen, limits: http::Limits) -> Outcome<Self> {
         allow_many_connections();
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .enable_all()

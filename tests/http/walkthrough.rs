@@ -97,7 +97,7 @@ fn locate_names_the_file_or_flag_at_fault() {
     for (arguments, words) in [
         (&["conn.log", "missing.json"][..], "missing.json: "),
         (&["conn.log", "conn.log"], "conn.log: this looks like a Zeek conn log"),
-        (&["conn.log", "eve.json", "--ports", "1"], "`ports`"),
+        (&["conn.log", "eve.json", "--ports", "1"], "`--ports`"),
         (&["conn.log", "eve.json", "--false-negative-rate", "2"], "false_negative_rate"),
     ] {
         let [answer, error] = printed(locate(arguments, ""), 1);

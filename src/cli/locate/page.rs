@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::answers::{Candidate, Listing, SourceAnswer, Stamp, Suspect, SuspectsAnswer};
+use crate::cli::terminal::percent;
 
 const NAMES_LISTED: usize = 8;
 /// A host that is less likely than this is not worth a row.
@@ -16,6 +17,9 @@ pub struct Page<'a> {
 impl Display for Page<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self { sources, suspects } = self;
+        if sources.evidence.reports == 0 {
+            return writeln!(f, "\nNo report was kept, so there is no answer.");
+        }
         candidates(f, sources)?;
         verdict(f, sources)?;
         let doubts = sources.false_alarms.iter().flatten().take(NAMES_LISTED);
@@ -24,7 +28,8 @@ impl Display for Page<'_> {
         table(f, &["Alerts that may be false", "Probability", "Reported"], doubts.collect())?;
         let suspects = suspects.iter().flat_map(|answer| &answer.hosts);
         let suspects = suspects.filter(|it| it.probability >= LEAST_SHOWN).map(suspect);
-        table(f, &["Unreported, but may be infected", "Probability", "By"], suspects.collect())?;
+        let titles = ["Unreported, but may be infected", "Probability", "Likeliest infector"];
+        table(f, &titles, suspects.collect())?;
 
         let evidence = &sources.evidence;
         listing(f, "Signatures behind the evidence", &evidence.signatures)?;
@@ -86,17 +91,9 @@ fn verdict(f: &mut Formatter, answer: &SourceAnswer) -> fmt::Result {
 }
 
 fn suspect(suspect: &Suspect) -> Vec<String> {
-    let infector = suspect.infector.as_ref().map_or("", |infector| infector.host);
-    vec![suspect.host.into(), percent(suspect.probability), infector.into()]
-}
-
-/// Rounding must not claim a certainty.
-fn percent(probability: f64) -> String {
-    match (probability * 100.0).round() {
-        ..1.0 => "<1%".into(),
-        100.0.. => ">99%".into(),
-        whole => format!("{whole}%"),
-    }
+    let infector = suspect.infector.as_ref();
+    let infector = infector.map(|it| format!("{} {:>4}", it.host, percent(it.probability)));
+    vec![suspect.host.into(), percent(suspect.probability), infector.unwrap_or_default()]
 }
 
 fn when(stamp: Stamp) -> String {
