@@ -57,7 +57,7 @@ export function positionOf({ tick, time }) {
  * @param {string} text
  * @returns {{ tick: number } | { time: string }}
  */
-export function momentOf(text) {
+export function parseMoment(text) {
   return /^-?\d{1,15}$/.test(text) ? { tick: Number(text) } : { time: text };
 }
 

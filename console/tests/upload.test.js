@@ -14,6 +14,7 @@ function file(name, ...lines) {
 }
 
 const MAP = file("Head office.csv", "source,target", "vpn,ws-1", "vpn,ws-2");
+const OFFICE = { ...MAP, name: "office.csv" };
 
 test("a map and alerts lead to an answer, and rejected lines are explained", async (t) => {
   const { page } = await begin(t);
@@ -50,18 +51,42 @@ test("sensors' own logs can be dropped onto the boxes", async (t) => {
   await shows(page.getByRole("note"), /The alerts come from \d rules/);
 });
 
-test("a refused file is explained, and goes in once its columns are named", async (t) => {
-  const { page } = await begin(t);
-  await page.locator("#map-file").setInputFiles(MAP);
-  const alerts = file("odd.csv", "box,spotted", "ws-2,2027-01-04 09:00");
-  await page.locator("#alert-files").setInputFiles(alerts);
+test("a refused file leads to the field that it needs, and is sent again alone", async (t) => {
+  const { service, page } = await begin(t);
+  await page.locator("#map-file").setInputFiles(OFFICE);
+  const plain = file("plain.csv", "host,time", "ws-1,2027-01-04 08:00");
+  const odd = file("odd.csv", "box,spotted", "ws-2,2027-01-04 09:00");
+  await page.locator("#alert-files").setInputFiles([plain, odd]);
   await page.getByRole("button", { name: "Upload" }).click();
-  await shows(page.locator(".receipt.refused"), "odd.csv");
-  await page.locator("summary").click();
-  await page.getByLabel("Column of the host").fill("box");
+  await page
+    .locator(".receipt.refused")
+    .getByRole("button", { name: "Column of the host" })
+    .click();
+  await page.keyboard.type("box");
   await page.getByLabel("Column of the time").fill("spotted");
   await page.getByRole("button", { name: "Upload" }).click();
+  await page.getByRole("button", { name: "Show the answer" }).waitFor();
+  assert.deepEqual(await page.locator(".receipt h3").allTextContents(), ["odd.csv"]);
+  assert.equal((await service.ask("source")).evidence.reports, 2);
+});
+
+test("a file read in two time zones does not go into one incident twice", async (t) => {
+  const { service, page } = await begin(t);
+  const alerts = file("alerts.csv", "host,time", "ws-1,2027-01-04 09:00");
+  await page.locator("#map-file").setInputFiles(OFFICE);
+  await page.locator("#alert-files").setInputFiles(alerts);
+  await page.getByRole("button", { name: "Upload" }).click();
+  await page.getByRole("button", { name: "Time zone" }).click();
+  await page.keyboard.type("Europe/Berlin");
+  await page.locator("#alert-files").setInputFiles(alerts);
+  await page.getByRole("button", { name: "Upload" }).click();
+  await shows(page.locator(".receipt.refused"), "Give the incident a new name");
+  assert.equal((await service.ask("source")).evidence.reports, 1);
+
+  await page.getByLabel("Incident name").fill("local");
+  await page.getByRole("button", { name: "Upload" }).click();
   await shows(page.locator(".receipt.sound"), "1 accepted");
+  assert.equal((await service.ask("detections?incident=local")).time, "2027-01-04T08:00:00Z");
 });
 
 test("a map replaces another only when the user says so", async (t) => {

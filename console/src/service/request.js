@@ -13,6 +13,7 @@ export class Refusal extends Error {
   constructor({ code, title, detail }) {
     super(detail ? `${title}: ${detail}` : title);
     this.code = code;
+    this.detail = detail;
   }
 
   get wantsToken() {

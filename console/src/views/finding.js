@@ -46,7 +46,6 @@ function open(host) {
   asOf.type = since.type = time ? "datetime-local" : "number";
   for (const unit of form.querySelectorAll(".unit")) unit.textContent = time ? "(UTC)" : "(tick)";
   // A later date would move the incident's present, and so claim that the sensors stayed silent.
-
   asOf.value = time ? time.replace(/(\.\d+)?Z$/, "") : String(tick ?? "");
   offered = { text: asOf.value, exactly: time ?? tick };
   dialog.showModal();

@@ -1,43 +1,48 @@
 // What became of one uploaded file: what was kept, and what was not and why.
 
 /** @import { IgnoredRecords, Receipt, RejectedRecord, TopologySummary } from "#api" */
+/** @import { FileKind } from "./options.js" */
 
 import { html } from "../dom.js";
 import { Refusal } from "../service/request.js";
 import { counted, messageOf, whole } from "../words.js";
+import { withLinks } from "./options.js";
 
-/** @param {File} file */
-export function pendingReceipt(file) {
-  return receipt(file, "pending", "Sending…", []);
+/** @typedef {{ file: File, kind: FileKind }} Upload */
+
+/** @param {Upload} upload */
+export function pendingReceipt(upload) {
+  return receipt(upload, "pending", "Sending…", []);
 }
 
 /**
- * @param {File} file
+ * @param {Upload} upload
  * @param {unknown} error
  */
-export function failureReceipt(file, error) {
-  const isTaken = error instanceof Refusal && error.code === "topology_exists";
+export function failureReceipt(upload, error) {
+  const refusal = error instanceof Refusal ? error : undefined;
   const advice = "Choose another name, or allow replacing under “How to read the files”.";
-  return receipt(file, "refused", messageOf(error), isTaken ? [advice] : []);
+  const remarks = refusal?.code === "topology_exists" ? [advice] : [];
+  return receipt(upload, "refused", refusal?.detail ?? messageOf(error), remarks);
 }
 
 /**
- * @param {File} file
+ * @param {Upload} upload
  * @param {TopologySummary} summary
  */
-export function mapReceipt(file, { hosts, edges, directed, input }) {
+export function mapReceipt(upload, { hosts, edges, directed, input }) {
   const size = `${counted(hosts, "host")} and ${counted(edges, directed ? "one-way edge" : "edge")}`;
-  if (!input) return receipt(file, "sound", size, []);
+  if (!input) return receipt(upload, "sound", size, []);
   const { format, rejected, rejections, ignored, notes } = input;
   const remarks = [...losses(rejected, rejections, ignored), ...notes];
-  return receipt(file, rejected > 0 ? "flawed" : "sound", `${size}, read as ${format}`, remarks);
+  return receipt(upload, rejected > 0 ? "flawed" : "sound", `${size}, read as ${format}`, remarks);
 }
 
 /**
- * @param {File} file
+ * @param {Upload} upload
  * @param {Receipt} answer
  */
-export function alertsReceipt(file, answer) {
+export function alertsReceipt(upload, answer) {
   const { accepted, duplicates, ignored, rejected, unmatched, format } = answer;
   const counts = Object.entries({ accepted, "known already": duplicates, ignored, rejected })
     .filter(([fate, count]) => count > 0 || fate === "accepted")
@@ -48,7 +53,7 @@ export function alertsReceipt(file, answer) {
     ...answer.notes,
   ];
   const tone = rejected > 0 || unmatched || accepted + duplicates === 0 ? "flawed" : "sound";
-  return receipt(file, tone, `${counts.join(", ")}, read as ${format}`, remarks);
+  return receipt(upload, tone, `${counts.join(", ")}, read as ${format}`, remarks);
 }
 
 /**
@@ -66,17 +71,18 @@ function losses(rejected, rejections, ignored) {
 }
 
 /**
- * @param {File} file
+ * @param {Upload} upload
  * @param {"pending" | "sound" | "flawed" | "refused"} tone
  * @param {string} summary
  * @param {string[]} remarks
  */
-function receipt(file, tone, summary, remarks) {
+function receipt({ file, kind }, tone, summary, remarks) {
+  const items = remarks.map((remark) => html("li", {}, ...withLinks(remark, kind)));
   return html(
     "article",
     { class: `receipt ${tone}` },
     html("h3", { class: "name" }, file.name),
-    html("p", {}, summary),
-    remarks.length > 0 && html("ul", {}, ...remarks.map((remark) => html("li", {}, remark))),
+    html("p", {}, ...withLinks(summary, kind)),
+    items.length > 0 && html("ul", {}, ...items),
   );
 }

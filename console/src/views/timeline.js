@@ -2,7 +2,7 @@
 
 /** @import { IncidentSummary } from "#api" */
 
-import { clockOf, momentOf, positionOf, when } from "../clock.js";
+import { clockOf, parseMoment, positionOf, when } from "../clock.js";
 import { byId } from "../dom.js";
 import { adjust, here } from "../place.js";
 
@@ -50,7 +50,7 @@ export function showTimeline(summary) {
   slider.step = String(step);
   slider.min = String(Math.ceil(first / step) * step);
   slider.max = String(Math.ceil(last / step) * step);
-  slider.value = at ? String(positionOf(momentOf(at))) : slider.max;
+  slider.value = at ? String(positionOf(parseMoment(at))) : slider.max;
   describe(at);
 }
 
@@ -87,7 +87,7 @@ function chosen() {
 
 /** @param {string | undefined} at */
 function describe(at) {
-  const text = at ? when(momentOf(at)) : `the latest, ${when(incident?.present ?? {})}`;
+  const text = at ? when(parseMoment(at)) : `the latest, ${when(incident?.present ?? {})}`;
   byId("moment", HTMLOutputElement).value = slider.ariaValueText = text;
   card.classList.toggle("past", Boolean(at));
   toPresent.disabled = !at;

@@ -1,8 +1,12 @@
 // Takes a network map and alert files, and shows what became of each.
 
+/** @import { FileKind } from "./options.js" */
+/** @import { Upload } from "./receipt.js" */
+
 import { byId, redraw } from "../dom.js";
 import { here, move, visit } from "../place.js";
 import { sendReports, sendTopology } from "../service/api.js";
+import { optionsFor } from "./options.js";
 import { alertsReceipt, failureReceipt, mapReceipt, pendingReceipt } from "./receipt.js";
 
 const form = byId("upload", HTMLFormElement);
@@ -15,12 +19,19 @@ const send = byId("send-files", HTMLButtonElement);
 const seeAnswer = byId("see-answer", HTMLButtonElement);
 const leave = byId("leave-upload", HTMLButtonElement);
 
+/**
+ * The options with which each alert file went into each incident.
+ * @type {Map<string, string>}
+ */
+const readings = new Map();
+
 form.addEventListener("change", () => showButtons(false));
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   send.disabled = true;
   redraw(receipts);
-  const isDone = (await sendMap()) && (await sendAlerts());
+  const isDone =
+    (await sendEach(mapFile, "map", sendMap)) && (await sendEach(alertFiles, "alerts", sendAlerts));
   showButtons(isDone);
   (isDone ? seeAnswer : send).focus();
 });
@@ -57,53 +68,58 @@ function showButtons(isDone) {
   seeAnswer.hidden = !send.hidden;
 }
 
-function sendMap() {
+/** @param {Upload} upload */
+async function sendMap(upload) {
   const mayReplace = byId("replace", HTMLInputElement).checked;
-  return sendEach(mapFile, async (file) => {
-    const options = optionsFor("map");
-    return mapReceipt(file, await sendTopology(target().topology, file, options, mayReplace));
-  });
-}
-
-function sendAlerts() {
-  return sendEach(alertFiles, async (file) =>
-    alertsReceipt(file, await sendReports(target(), file, optionsFor("alerts"))),
+  const { topology } = target();
+  return mapReceipt(
+    upload,
+    await sendTopology(topology, upload.file, optionsFor("map"), mayReplace),
   );
 }
 
+/** @param {Upload} upload */
+async function sendAlerts(upload) {
+  const { file } = upload;
+  const options = optionsFor("alerts");
+  const key = JSON.stringify([target(), file.name, file.size]);
+  const reading = JSON.stringify(options);
+  // With another time zone, say, each alert would count twice, once at a wrong time.
+  if ((readings.get(key) ?? reading) !== reading) {
+    throw new Error(
+      "This incident holds the file already, read in another way, and those reports would stay. " +
+        "Give the incident a new name.",
+    );
+  }
+  const answer = await sendReports(target(), file, options);
+  if (answer.accepted > 0) readings.set(key, reading);
+  return alertsReceipt(upload, answer);
+}
+
 /**
- * Resolves to whether every file went in. If not, they stay chosen for another try.
+ * Resolves to whether every file went in. Those that did not stay chosen for another try.
  * @param {HTMLInputElement} input
- * @param {(file: File) => Promise<HTMLElement>} upload Resolves to the file's receipt.
+ * @param {FileKind} kind
+ * @param {(upload: Upload) => Promise<HTMLElement>} sendOne Resolves to the file's receipt.
  */
-async function sendEach(input, upload) {
-  let isSound = true;
+async function sendEach(input, kind, sendOne) {
+  const refused = new DataTransfer();
   for (const file of input.files ?? []) {
-    const pending = receipts.appendChild(pendingReceipt(file));
+    const upload = { file, kind };
+    const pending = receipts.appendChild(pendingReceipt(upload));
     try {
-      pending.replaceWith(await upload(file));
+      pending.replaceWith(await sendOne(upload));
     } catch (error) {
-      pending.replaceWith(failureReceipt(file, error));
-      isSound = false;
+      pending.replaceWith(failureReceipt(upload, error));
+      refused.items.add(file);
     }
   }
-  if (isSound) input.value = "";
-  return isSound;
+  input.files = refused.files;
+  return refused.files.length === 0;
 }
 
 function target() {
   return { topology: topologyName.value.trim(), incident: incidentName.value.trim() };
-}
-
-/**
- * The fields are named after the API's parameters.
- * @param {"map" | "alerts"} file
- */
-function optionsFor(file) {
-  /** @type {NodeListOf<HTMLInputElement>} */
-  const fields = form.querySelectorAll(`[data-for=${file}][name], [data-for=${file}] [name]`);
-  const given = [...fields].map(({ name, value }) => [name, value.trim()]);
-  return { format: "auto", ...Object.fromEntries(given) };
 }
 
 /**

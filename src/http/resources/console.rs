@@ -40,6 +40,7 @@ const SCRIPTS: &[(&str, &str)] = embed![
     "views/finding.js",
     "views/host.js",
     "views/masthead.js",
+    "views/options.js",
     "views/panel.js",
     "views/parts.js",
     "views/receipt.js",
