@@ -27,7 +27,7 @@ pub fn charts(evaluation: &Evaluation, caption: &str) -> Vec<(&'static str, Stri
         let line = |&method: &Method| {
             let own = rows.iter().filter(|row| row.method == method);
             let points = own.filter_map(|row| Some((row.miss_rate, measure(row)?))).collect();
-            Series::new(method, points)
+            series_of(method, points)
         };
         let series: Vec<Series> = methods.iter().map(line).collect();
         let x = Axis::percent("Infected hosts that the sensors miss", miss_rates.clone());
@@ -42,7 +42,7 @@ pub fn charts(evaluation: &Evaluation, caption: &str) -> Vec<(&'static str, Stri
             caption,
             x: share("Probability claimed for the first candidate", &[]),
             y: share("Share of those claims that were right", &[]),
-            series: vec![Series::new(Method::Posterior, points)],
+            series: vec![series_of(Method::Posterior, points)],
             diagonal: true,
         };
         charts.push(("calibration", plot.to_string()));
@@ -50,10 +50,8 @@ pub fn charts(evaluation: &Evaluation, caption: &str) -> Vec<(&'static str, Stri
     charts
 }
 
-impl Series {
-    fn new(method: Method, points: Vec<(f64, Estimate)>) -> Self {
-        Self { label: method.label(), style: method as usize, points }
-    }
+fn series_of(method: Method, points: Vec<(f64, Estimate)>) -> Series {
+    Series { label: method.label(), style: method as usize, points }
 }
 
 fn share(label: &'static str, _: &[Series]) -> Axis {

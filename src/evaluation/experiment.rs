@@ -8,9 +8,8 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::method::SHORT_LIST;
-use super::results::{Claim, Trial};
-use super::{Evaluation, Method};
+use super::method::{Method, SHORT_LIST};
+use super::results::{Claim, Evaluation, Trial};
 use crate::evidence::{Model, Tick};
 use crate::simulation::{Outbreak, Scenario, Simulator};
 use crate::topology::{HostId, Topology};
@@ -24,12 +23,15 @@ const LONGEST_PILOT: Tick = 1_000_000;
 pub struct Experiment {
     /// Its miss rate is swept, and its `longest` is raised where outbreaks take longer.
     pub scenario: Scenario,
+    /// The shares of infected hosts that are never reported, each from 0 to 1.
     pub miss_rates: Vec<f64>,
     /// How many outbreaks to draw at each miss rate.
     pub outbreaks: usize,
+    /// Each is asked about every outbreak.
     pub methods: Vec<Method>,
     /// Whether the methods are told the model that the outbreaks are drawn from.
     pub told: bool,
+    /// The same seed gives the same outbreaks.
     pub seed: u64,
 }
 
@@ -40,7 +42,9 @@ pub struct Experiment {
      ask for fewer reports, or check that the edges connect that many hosts"
 )]
 pub struct NoOutbreak {
+    /// The reported hosts that were asked for.
     pub reports: usize,
+    /// The rate at which no outbreak got that far.
     pub miss_rate: f64,
 }
 

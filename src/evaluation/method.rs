@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{jordan_centres, rumor_centres};
+use super::centrality::{jordan_centres, rumor_centres};
 use crate::correction::Correction;
 use crate::evidence::{Model, Timeline};
 use crate::inference::posterior::Question;

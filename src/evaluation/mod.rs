@@ -1,5 +1,26 @@
 //! The paper's experiment, on any network: simulate outbreaks over a sweep of miss rates, ask every
 //! method for the source of each, and measure how well it did.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use wormtrace::evaluation::{Experiment, Method};
+//! use wormtrace::simulation::{Scenario, Shape};
+//!
+//! let experiment = Experiment {
+//!     scenario: Scenario { detection_delay: 0.0, ..Scenario::stream(10) },
+//!     miss_rates: vec![0.0, 0.5],
+//!     outbreaks: 20,
+//!     methods: vec![Method::Earliest],
+//!     told: true,
+//!     seed: 1,
+//! };
+//! let rows = experiment.run(&Arc::new(Shape::Hubs.generate(200, 1)), || {})?.rows;
+//! // The earliest report is the source only while the sensors miss nothing.
+//! assert_eq!(rows[0].top1.value, 1.0);
+//! assert!(rows[1].top1.value < 1.0);
+//! # Ok::<(), wormtrace::evaluation::NoOutbreak>(())
+//! ```
 
 mod centrality;
 mod charts;

@@ -54,15 +54,15 @@ pub(super) struct Axis {
 }
 
 impl Axis {
-    pub fn linear(label: &'static str, marks: Vec<f64>) -> Self {
+    pub(super) fn linear(label: &'static str, marks: Vec<f64>) -> Self {
         Self { label, marks, warp: |value| value, text: |value| (value as f32).to_string() }
     }
 
-    pub fn percent(label: &'static str, marks: Vec<f64>) -> Self {
+    pub(super) fn percent(label: &'static str, marks: Vec<f64>) -> Self {
         Self { text: |share| format!("{}%", (share * 100.0) as f32), ..Self::linear(label, marks) }
     }
 
-    pub fn logarithmic(label: &'static str, marks: Vec<f64>) -> Self {
+    pub(super) fn logarithmic(label: &'static str, marks: Vec<f64>) -> Self {
         Self { warp: f64::ln, ..Self::linear(label, marks) }
     }
 

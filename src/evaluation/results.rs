@@ -38,7 +38,9 @@ pub struct Evaluation {
 /// How one method did at one miss rate.
 #[derive(Clone, Debug, Serialize)]
 pub struct Row {
+    /// The share of infected hosts that were never reported.
     pub miss_rate: f64,
+    /// The method that was asked.
     pub method: Method,
     /// The share of outbreaks whose source it ranked first.
     pub top1: Estimate,
@@ -68,7 +70,9 @@ pub struct Calibration {
 /// The answers whose first candidate was given about the same probability.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Reliability {
+    /// How many there are.
     pub answers: usize,
+    /// The mean of their probabilities.
     pub claimed: f64,
     /// The share of them that were right.
     pub right: Estimate,

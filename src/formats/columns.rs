@@ -13,7 +13,7 @@ pub(super) struct Column<'a> {
 }
 
 impl Column<'_> {
-    pub fn is_among(&self, names: &[String]) -> bool {
+    pub(super) fn is_among(&self, names: &[String]) -> bool {
         match self.chosen {
             Some(name) => has_field(names, &[name.trim()]),
             None => has_field(names, self.usual),

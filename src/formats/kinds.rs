@@ -85,22 +85,22 @@ const KINDS: [Kind; 10] = [
 ];
 
 impl Kind {
-    pub const GRAPH: Self = Self {
+    pub(super) const GRAPH: Self = Self {
         looks_like: "a graph",
         marks: &[&["edges", "links", "nodes", "source"], &["edges", "links", "nodes", "target"]],
         as_reports: NO_ALERTS,
         as_topology: Use::Plain,
     };
 
-    pub fn of(names: &[String]) -> Option<&'static Self> {
+    pub(super) fn of(names: &[String]) -> Option<&'static Self> {
         KINDS.iter().find(|kind| kind.marks.iter().all(|field| has_field(names, field)))
     }
 
-    pub fn refused_as_reports(&self) -> ReadError {
+    pub(super) fn refused_as_reports(&self) -> ReadError {
         self.refused(self.as_reports)
     }
 
-    pub fn refused_as_topology(&self) -> ReadError {
+    pub(super) fn refused_as_topology(&self) -> ReadError {
         self.refused(self.as_topology)
     }
 

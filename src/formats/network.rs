@@ -18,19 +18,19 @@ pub(super) struct Network<'a> {
 }
 
 impl Network<'_> {
-    pub fn host(&mut self, name: &str) -> Result<HostId> {
+    pub(super) fn host(&mut self, name: &str) -> Result<HostId> {
         let host = self.builder.host(name);
         self.limits.check_hosts(self.builder.host_count())?;
         Ok(host)
     }
 
     /// As [`host`](Self::host), for a name straight from `field`.
-    pub fn checked_host(&mut self, field: &str, name: &str) -> Result<HostId> {
+    pub(super) fn checked_host(&mut self, field: &str, name: &str) -> Result<HostId> {
         self.limits.check_name(field, name)?;
         self.host(name)
     }
 
-    pub fn alias(&mut self, host: HostId, alias: &str) -> Result<()> {
+    pub(super) fn alias(&mut self, host: HostId, alias: &str) -> Result<()> {
         self.builder.alias(host, alias).map_err(|owner| {
             let [alias, host, owner] =
                 [alias, self.builder.name(host), self.builder.name(owner)].map(quoted);
@@ -42,7 +42,7 @@ impl Network<'_> {
 
     /// Adds an edge that the file lists.
     #[inline]
-    pub fn listed_edge(&mut self, source: HostId, target: HostId, probability: f64) {
+    pub(super) fn listed_edge(&mut self, source: HostId, target: HostId, probability: f64) {
         self.builder.edge(source, target, probability);
         self.summary.count(match source == target {
             true => Outcome::Ignored("from a host to itself"),
@@ -50,12 +50,12 @@ impl Network<'_> {
         });
     }
 
-    pub fn note(&mut self, note: impl Into<Option<String>>) {
+    pub(super) fn note(&mut self, note: impl Into<Option<String>>) {
         self.summary.notes.extend(note.into());
     }
 
     /// Comes before the file, so that its edges meet at one host whichever name they use.
-    pub fn add_aliases(&mut self) -> Result<()> {
+    pub(super) fn add_aliases(&mut self) -> Result<()> {
         for group in items(self.options.aliases.as_deref(), ',') {
             let names: Vec<&str> = items(Some(group), '=').collect();
             let [name, _, ..] = names[..] else {
@@ -70,7 +70,7 @@ impl Network<'_> {
         Ok(())
     }
 
-    pub fn add_roles(&mut self) -> Result<()> {
+    pub(super) fn add_roles(&mut self) -> Result<()> {
         let TopologyOptions { scanners, proxies, resolvers, .. } = self.options;
         for (option, list, role) in [
             ("scanners", scanners, Role::Scanner),

@@ -34,8 +34,10 @@ pub struct Summary {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[schema(as = IgnoredRecords)]
 pub struct Ignored {
+    /// Why they were left out.
     #[schema(value_type = String, example = "the connection failed")]
     pub reason: Cow<'static, str>,
+    /// How many they are.
     pub records: u64,
 }
 
@@ -45,6 +47,7 @@ pub struct Ignored {
 pub struct Rejection {
     /// The line on which the record starts, counted from 1.
     pub line: u64,
+    /// What is wrong with it.
     pub reason: String,
 }
 

@@ -58,7 +58,7 @@ const NOT_A_TIME: Fault = "must be a time such as 2025-03-04T20:25:13Z, or Unix 
 const NO_CLOCK: Fault = "must have a time of day as well as a date";
 
 impl Times {
-    pub fn new(timezone: Option<&str>, order: Option<DateOrder>) -> Result<Self> {
+    pub(super) fn new(timezone: Option<&str>, order: Option<DateOrder>) -> Result<Self> {
         let zone = timezone.map(|name| {
             // A query string turns an unescaped `+` into a space.
             let signed = name.strip_prefix(' ').map(|offset| format!("+{offset}"));
@@ -70,7 +70,7 @@ impl Times {
         Ok(Self { zone: zone.transpose()?, order, needed_zone: Cell::new(false) })
     }
 
-    pub fn parse(&self, field: &str, text: &str) -> Result<Timestamp> {
+    pub(super) fn parse(&self, field: &str, text: &str) -> Result<Timestamp> {
         unix_time(text)
             .map_or_else(|| self.spelt(text), Ok)
             .and_then(|time| match PLAUSIBLE.contains(&time.as_second()) {
@@ -83,13 +83,13 @@ impl Times {
     }
 
     /// Reads one end of a span, which may also be a date alone.
-    pub fn bound(&self, option: &str, text: &str) -> Result<Timestamp> {
+    pub(super) fn bound(&self, option: &str, text: &str) -> Result<Timestamp> {
         self.parse(option, text)
             .or_else(|error| self.parse(option, &format!("{text} 00:00")).or(Err(error)))
     }
 
     /// Says which zone was assumed, if any time needed one.
-    pub fn note(&self) -> Option<String> {
+    pub(super) fn note(&self) -> Option<String> {
         self.needed_zone.get().then(|| match self.zone.as_ref().map(TimeZone::iana_name) {
             Some(name) => {
                 format!("times with no zone were read in {}", name.unwrap_or("`timezone`"))

@@ -24,7 +24,7 @@ pub(super) struct Window<'a> {
 
 impl<'a> Window<'a> {
     /// Opens `input` at its first line that is not empty.
-    pub fn open(input: impl Read + 'a, most_bytes: u64, limits: &Limits) -> Result<Self> {
+    pub(super) fn open(input: impl Read + 'a, most_bytes: u64, limits: &Limits) -> Result<Self> {
         let mut window = Self {
             input: input::open(input, most_bytes, limits)?,
             chunk: vec![0; FIRST_READ],
@@ -42,23 +42,23 @@ impl<'a> Window<'a> {
     }
 
     #[inline]
-    pub fn pending(&self) -> &[u8] {
+    pub(super) fn pending(&self) -> &[u8] {
         &self.text.as_bytes()[self.start..]
     }
 
     /// A part of [`pending`](Self::pending), which must not cut a character.
     #[inline]
-    pub fn text(&self, part: Range<usize>) -> &str {
+    pub(super) fn text(&self, part: Range<usize>) -> &str {
         &self.text[self.start + part.start..self.start + part.end]
     }
 
     #[inline]
-    pub fn pending_text(&self) -> &str {
+    pub(super) fn pending_text(&self) -> &str {
         &self.text[self.start..]
     }
 
     #[inline]
-    pub fn line(&mut self) -> u64 {
+    pub(super) fn line(&mut self) -> u64 {
         if self.uncounted > 0 {
             let uncounted = std::mem::take(&mut self.uncounted);
             self.start -= uncounted;
@@ -68,7 +68,7 @@ impl<'a> Window<'a> {
     }
 
     #[inline]
-    pub fn advance(&mut self, bytes: usize) {
+    pub(super) fn advance(&mut self, bytes: usize) {
         // Line ends are few, so finding each is quicker than `count`, which reads every byte.
         self.line += memchr::memchr_iter(b'\n', &self.pending()[..bytes]).map(|_| 1).sum::<u64>();
         self.start += bytes;
@@ -76,18 +76,18 @@ impl<'a> Window<'a> {
 
     /// Advances over bytes that are known to hold no line end.
     #[inline]
-    pub fn advance_within_line(&mut self, bytes: usize) {
+    pub(super) fn advance_within_line(&mut self, bytes: usize) {
         self.start += bytes;
     }
 
     /// The last `bytes` that were advanced over, which stay until the next [`fill`](Self::fill).
     #[inline]
-    pub fn just_read(&self, bytes: usize) -> &str {
+    pub(super) fn just_read(&self, bytes: usize) -> &str {
         &self.text[self.start - bytes..self.start]
     }
 
     /// Waits for more text, and returns whether there was any.
-    pub fn fill(&mut self) -> io::Result<bool> {
+    pub(super) fn fill(&mut self) -> io::Result<bool> {
         self.line();
         let read_already = self.text.floor_char_boundary(self.start);
         self.text.drain(..read_already);
@@ -109,7 +109,7 @@ impl<'a> Window<'a> {
 
     /// Advances to the first byte that `skip` refuses, and returns it.
     #[inline]
-    pub fn skip_while(&mut self, skip: impl Fn(u8) -> bool) -> Result<Option<u8>> {
+    pub(super) fn skip_while(&mut self, skip: impl Fn(u8) -> bool) -> Result<Option<u8>> {
         loop {
             while let Some(&byte) = self.text.as_bytes().get(self.start) {
                 if !skip(byte) {
@@ -125,15 +125,15 @@ impl<'a> Window<'a> {
     }
 
     #[inline]
-    pub fn skip_line_ends(&mut self) -> Result<Option<u8>> {
+    pub(super) fn skip_line_ends(&mut self) -> Result<Option<u8>> {
         self.skip_while(|byte| matches!(byte, b'\n' | b'\r'))
     }
 
-    pub fn skip_space(&mut self) -> Result<Option<u8>> {
+    pub(super) fn skip_space(&mut self) -> Result<Option<u8>> {
         self.skip_while(|byte| byte.is_ascii_whitespace())
     }
 
-    pub fn skip_line(&mut self) -> Result<()> {
+    pub(super) fn skip_line(&mut self) -> Result<()> {
         let mut skipped = 0;
         loop {
             let end = memchr::memchr2(b'\n', b'\r', self.pending());
@@ -149,7 +149,11 @@ impl<'a> Window<'a> {
 
     /// Looks ahead from `from` for the place that `search` finds. The search gives up at the end
     /// of the input, or once it is past the longest record, and then returns how far it came.
-    pub fn find(&mut self, from: usize, search: impl Fn(&[u8]) -> Option<usize>) -> Result<usize> {
+    pub(super) fn find(
+        &mut self,
+        from: usize,
+        search: impl Fn(&[u8]) -> Option<usize>,
+    ) -> Result<usize> {
         let mut searched = from;
         loop {
             if let Some(place) = search(&self.pending()[searched..]) {
@@ -163,11 +167,11 @@ impl<'a> Window<'a> {
     }
 
     /// Looks ahead from `from` to the next byte that is not white space.
-    pub fn find_text(&mut self, from: usize) -> Result<usize> {
+    pub(super) fn find_text(&mut self, from: usize) -> Result<usize> {
         self.find(from, |bytes| bytes.iter().position(|byte| !byte.is_ascii_whitespace()))
     }
 
-    pub fn find_line_end(&mut self, from: usize) -> Result<usize> {
+    pub(super) fn find_line_end(&mut self, from: usize) -> Result<usize> {
         self.find(from, |bytes| memchr::memchr2(b'\n', b'\r', bytes))
     }
 }

@@ -59,7 +59,8 @@ impl Company<'_> {
         let room_after = self.room.saturating_sub(HOSTS_PER_SITE);
         let shared = self.hosts(SHARED.map(|role| format!("{name}-{role}")));
         let mut site = Site::roles(&shared)?;
-        self.describe(site.gateway, |traits| traits.entry_weight = 5.0);
+        let exposed = HostTraits { entry_weight: 5.0, ..HostTraits::default() };
+        self.sketch.builder.set_traits(site.gateway, exposed);
         self.both_ways(site.controllers[0], site.controllers[1], FREQUENT);
         for server in site.servers.into_iter().chain([site.gateway]) {
             self.join_domain(server, &site);
@@ -84,7 +85,8 @@ impl Company<'_> {
         let roles = roles.chain((1..).map(|number| format!("ws{number}")));
         let hosts = self.hosts(roles.take(size).map(|role| format!("{name}-{role}")));
         let &[files, printer, ref desks @ ..] = &hosts[..] else { return Vec::new() };
-        self.describe(printer, |traits| traits.false_negative_rate = Some(1.0));
+        let unwatched = HostTraits { false_negative_rate: Some(1.0), ..HostTraits::default() };
+        self.sketch.builder.set_traits(printer, unwatched);
         self.sketch.edge(printer, files, OCCASIONAL);
         self.join_domain(files, site);
         for &desk in desks {
@@ -136,12 +138,6 @@ impl Company<'_> {
         let hosts: Vec<HostId> = names.map(|name| self.sketch.builder.host(&name)).collect();
         self.room -= hosts.len();
         hosts
-    }
-
-    fn describe(&mut self, host: HostId, change: impl FnOnce(&mut HostTraits)) {
-        let mut traits = HostTraits::default();
-        change(&mut traits);
-        self.sketch.builder.set_traits(host, traits);
     }
 }
 

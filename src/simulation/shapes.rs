@@ -24,8 +24,10 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// Every shape.
     pub const ALL: [Self; 4] = [Self::Company, Self::Grid, Self::Hubs, Self::Dense];
 
+    /// Draws a network of this shape with so many `hosts`.
     pub fn generate(self, hosts: usize, seed: u64) -> Topology {
         let mut sketch =
             Sketch { builder: TopologyBuilder::default(), random: Random::seed_from_u64(seed) };

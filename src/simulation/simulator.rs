@@ -25,6 +25,7 @@ pub struct Simulator<'a> {
 }
 
 impl<'a> Simulator<'a> {
+    /// Sources will be drawn by the hosts' entry weights.
     pub fn new(topology: &'a Topology) -> Self {
         let hosts = 0..topology.host_count() as HostId;
         let weights = hosts.map(|host| topology.traits(host).entry_weight);
@@ -32,6 +33,10 @@ impl<'a> Simulator<'a> {
     }
 
     /// An outbreak that reaches `scenario.reports`, or nothing if none does on this network.
+    ///
+    /// # Panics
+    ///
+    /// If a miss rate is not from 0 to 1.
     pub fn outbreak(&self, scenario: &Scenario, seed: u64) -> Option<Outbreak> {
         let has_room = scenario.reports <= self.topology.host_count();
         let entry_points = self.entry_points.as_ref().filter(|_| has_room)?;

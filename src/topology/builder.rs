@@ -23,20 +23,20 @@ impl TopologyBuilder {
     }
 
     /// The host so far that has `name` as its name or as an alias.
-    pub fn exact(&self, name: &str) -> Option<HostId> {
+    pub(crate) fn exact(&self, name: &str) -> Option<HostId> {
         self.names.exact(name)
     }
 
     /// As [`Topology::resolve`], among the hosts so far.
-    pub fn resolve(&self, name: &str) -> Match<'_> {
+    pub(crate) fn resolve(&self, name: &str) -> Match<'_> {
         self.names.resolve(name)
     }
 
-    pub fn name(&self, host: HostId) -> &str {
+    pub(crate) fn name(&self, host: HostId) -> &str {
         self.names.name(host)
     }
 
-    pub fn host_count(&self) -> usize {
+    pub(crate) fn host_count(&self) -> usize {
         self.names.len()
     }
 
@@ -50,10 +50,11 @@ impl TopologyBuilder {
         Ok(())
     }
 
-    pub fn traits(&self, host: HostId) -> HostTraits {
+    pub(crate) fn traits(&self, host: HostId) -> HostTraits {
         self.traits.get(host as usize).copied().unwrap_or_default()
     }
 
+    /// Says what is known of `host` before any outbreak.
     pub fn set_traits(&mut self, host: HostId, traits: HostTraits) {
         if traits != self.traits(host) {
             self.traits.resize(self.names.len(), HostTraits::default());
@@ -70,6 +71,7 @@ impl TopologyBuilder {
         }
     }
 
+    /// Freezes the network. Unless it is `directed`, each edge works both ways.
     pub fn build(mut self, directed: bool) -> Topology {
         let edges = std::mem::take(&mut self.edges);
         let hosts = self.names.len();

@@ -1,16 +1,29 @@
 //! The network: hosts, their names, and the links along which a worm can travel.
 //!
 //! A [`Topology`] never changes once built, so any number of threads may read it.
+//!
+//! ```
+//! use wormtrace::topology::TopologyBuilder;
+//!
+//! let mut builder = TopologyBuilder::default();
+//! let (desk, server) = (builder.host("ws-4"), builder.host("dc1.corp.example"));
+//! builder.edge(desk, server, 0.3);
+//! let topology = builder.build(true);
+//! assert_eq!(topology.find("DC1"), Some(server));
+//! assert_eq!(topology.infectors(server).probability(desk), Some(0.3));
+//! ```
 
 mod builder;
 mod encoding;
 mod names;
+mod spelling;
 
 use petgraph::csr::Csr;
 
 pub use builder::TopologyBuilder;
+pub use names::Match;
 use names::Names;
-pub use names::{Match, identity, name_with_addresses};
+pub(crate) use spelling::{identity, name_with_addresses};
 
 /// A host's place in its topology, from 0 up to the number of hosts.
 pub type HostId = u32;
@@ -35,8 +48,11 @@ pub struct HostTraits {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
+    /// Probes other hosts for their flaws.
     Scanner,
+    /// Passes on others' connections.
     Proxy,
+    /// Passes on others' DNS queries.
     Resolver,
 }
 
@@ -49,19 +65,24 @@ impl Default for HostTraits {
 /// One host's neighbours in ascending order, each with the edge's chance of infection per tick.
 #[derive(Clone, Copy, Debug)]
 pub struct Links<'a> {
+    /// The neighbours.
     pub hosts: &'a [HostId],
+    /// The probability on the edge of each.
     pub probabilities: &'a [f64],
 }
 
 impl<'a> Links<'a> {
+    /// The number of neighbours.
     pub fn len(self) -> usize {
         self.hosts.len()
     }
 
+    /// Whether there is no neighbour.
     pub fn is_empty(self) -> bool {
         self.hosts.is_empty()
     }
 
+    /// Each neighbour with its probability.
     pub fn iter(self) -> impl Iterator<Item = (HostId, f64)> + 'a {
         self.hosts.iter().copied().zip(self.probabilities.iter().copied())
     }
@@ -86,6 +107,7 @@ pub struct Topology {
 }
 
 impl Topology {
+    /// The number of hosts, with edges or without.
     pub fn host_count(&self) -> usize {
         self.names.len()
     }
@@ -95,10 +117,12 @@ impl Topology {
         self.outgoing.edge_count() / if self.is_directed() { 1 } else { 2 }
     }
 
+    /// Whether an edge works one way only.
     pub fn is_directed(&self) -> bool {
         self.incoming.is_some()
     }
 
+    /// The name of `host`, as it was first spelt.
     pub fn name(&self, host: HostId) -> &str {
         self.names.name(host)
     }
@@ -122,6 +146,7 @@ impl Topology {
         }
     }
 
+    /// What is known of `host` before any outbreak.
     pub fn traits(&self, host: HostId) -> HostTraits {
         self.traits.get(host as usize).copied().unwrap_or_default()
     }

@@ -18,7 +18,7 @@ const BATCHES_AHEAD: usize = 16;
 
 /// Edges whose hosts are still to be looked up.
 #[derive(Default)]
-pub struct Batch {
+pub(super) struct Batch {
     names: String,
     edges: Vec<Edge>,
     denied: usize,
@@ -32,7 +32,10 @@ struct Edge {
 }
 
 /// Adds batches up to the first that is not full.
-pub fn add_all(mut next_batch: impl FnMut() -> Result<Batch>, network: &mut Network) -> Result<()> {
+pub(super) fn add_all(
+    mut next_batch: impl FnMut() -> Result<Batch>,
+    network: &mut Network,
+) -> Result<()> {
     let first = next_batch()?;
     if !first.is_full() {
         return first.add_to(network);
@@ -62,12 +65,12 @@ fn send_all(
 
 impl Batch {
     /// Long names fill it early, which bounds the memory of the batches that wait.
-    pub fn is_full(&self) -> bool {
+    pub(super) fn is_full(&self) -> bool {
         self.edges.len() == EDGES || self.names.len() > EDGES * 128
     }
 
     #[inline]
-    pub fn push(
+    pub(super) fn push(
         &mut self,
         record: &Record,
         probabilities: &mut Probabilities,

@@ -12,10 +12,11 @@ use crate::formats::{Limits, ReadError, Result};
 use crate::topology::{HostId, HostTraits, Role, identity};
 
 /// The attributes of a node that say something of its host, as [`Node::read`] takes them.
-pub const HOST_ATTRIBUTES: [&str; 4] = ["aliases", "false_negative_rate", "entry_weight", "role"];
+pub(super) const HOST_ATTRIBUTES: [&str; 4] =
+    ["aliases", "false_negative_rate", "entry_weight", "role"];
 
 /// What a file says of one node.
-pub struct Node {
+pub(super) struct Node {
     pub line: u64,
     pub id: CompactString,
     pub label: Option<CompactString>,
@@ -24,7 +25,7 @@ pub struct Node {
 }
 
 impl Node {
-    pub fn read(
+    pub(super) fn read(
         line: u64,
         id: Value,
         label: Value,
@@ -51,26 +52,26 @@ impl Node {
     }
 }
 
-pub fn read_role(role: Value) -> Option<Role> {
+pub(super) fn read_role(role: Value) -> Option<Role> {
     let roles = [("scanner", Role::Scanner), ("proxy", Role::Proxy), ("resolver", Role::Resolver)];
     roles.into_iter().find_map(|(word, it)| role.is(word).then_some(it))
 }
 
 /// Whether `id` is one that a program counted out, such as `7`, `n7` or yEd's `n7::n2`.
-pub fn is_serial(id: &str) -> bool {
+pub(super) fn is_serial(id: &str) -> bool {
     id.split("::").all(|part| part.trim_start_matches('n').parse::<i64>().is_ok())
 }
 
 /// What hosts are called, where a node has both an id and a label.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Naming {
+pub(super) enum Naming {
     #[default]
     Ids,
     LabelsIfUnique,
 }
 
 #[derive(Default)]
-pub struct Draft {
+pub(super) struct Draft {
     nodes: Vec<Node>,
     aliases: usize,
     /// Every id that an edge names, with its number in `edges`.
@@ -80,17 +81,17 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn node(&mut self, node: Node, limits: &Limits) -> Result<()> {
+    pub(super) fn node(&mut self, node: Node, limits: &Limits) -> Result<()> {
         self.aliases += node.aliases.len();
         self.nodes.push(node);
         limits.check_hosts(self.nodes.len()).and(limits.check_aliases(self.aliases))
     }
 
-    pub fn node_count(&self) -> usize {
+    pub(super) fn node_count(&self) -> usize {
         self.nodes.len()
     }
 
-    pub fn edge(
+    pub(super) fn edge(
         &mut self,
         [source, target, probability]: [Value; 3],
         network: &Network,
@@ -112,7 +113,7 @@ impl Draft {
 
     /// networkx before 2.0 and D3 give an edge's ends as places in the list of nodes, whatever
     /// their ids. That shows where no end is an id, and each is a place.
-    pub fn take_ends_for_places(&mut self) {
+    pub(super) fn take_ends_for_places(&mut self) {
         if self.nodes.iter().any(|node| self.ends.contains_key(&node.id)) {
             return;
         }
@@ -125,7 +126,7 @@ impl Draft {
     }
 
     /// Adds everything to `network`. The edges for which `is_two_way` holds are added both ways.
-    pub fn finish(
+    pub(super) fn finish(
         mut self,
         naming: Naming,
         is_two_way: impl Fn(usize) -> bool,

@@ -23,10 +23,10 @@ const EDGE_FIELDS: [Field; 4] = [
 ];
 
 /// Why an edge is left out whose `action` says so.
-pub const DENIED: &str = "the firewall denied it";
+pub(super) const DENIED: &str = "the firewall denied it";
 
 /// The columns with an edge's two ends.
-pub fn end_columns(options: &TopologyOptions) -> [Column<'_>; 2] {
+pub(crate) fn end_columns(options: &TopologyOptions) -> [Column<'_>; 2] {
     let [source, target, ..] = EDGE_FIELDS;
     [
         Column { option: "source_field", chosen: options.source_field.as_deref(), usual: source },
@@ -34,14 +34,14 @@ pub fn end_columns(options: &TopologyOptions) -> [Column<'_>; 2] {
     ]
 }
 
-pub fn edge_fields(options: &TopologyOptions) -> Fields<'_> {
+pub(super) fn edge_fields(options: &TopologyOptions) -> Fields<'_> {
     let chosen = [&options.source_field, &options.target_field, &options.probability_field];
     Fields::new(&EDGE_FIELDS, &chosen.map(Option::as_deref)).watching_unread(&["probability"])
 }
 
 /// Reads the probabilities of one file's edges.
 #[derive(Default)]
-pub struct Probabilities {
+pub(super) struct Probabilities {
     given: usize,
     edges: usize,
 }
@@ -49,7 +49,7 @@ pub struct Probabilities {
 impl Probabilities {
     /// The probability of one more edge.
     #[inline]
-    pub fn next(&mut self, value: Value, limits: &Limits) -> Result<f64> {
+    pub(super) fn next(&mut self, value: Value, limits: &Limits) -> Result<f64> {
         self.edges += 1;
         self.given += usize::from(value.is_present());
         limits.check_edges(self.edges)?;
@@ -57,7 +57,7 @@ impl Probabilities {
     }
 
     /// Says how many edges took the default, and refuses a `probability_field` that none had.
-    pub fn finish(self, network: &mut Network) -> Result<()> {
+    pub(super) fn finish(self, network: &mut Network) -> Result<()> {
         let Self { given, edges } = self;
         match &network.options.probability_field {
             _ if given == edges => {}

@@ -6,29 +6,29 @@ use crate::formats::records::Value;
 use crate::formats::{Result, TopologyOptions};
 
 /// An attribute's place in an [`Element`].
-pub type Attribute = usize;
+pub(super) type Attribute = usize;
 
-pub const ID: Attribute = 0;
-pub const LABEL: Attribute = 1;
-pub const SOURCE: Attribute = 7;
-pub const TARGET: Attribute = 8;
-pub const PROBABILITY: Attribute = 9;
+pub(super) const ID: Attribute = 0;
+pub(super) const LABEL: Attribute = 1;
+pub(super) const SOURCE: Attribute = 7;
+pub(super) const TARGET: Attribute = 8;
+pub(super) const PROBABILITY: Attribute = 9;
 const ATTRIBUTES: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Shape {
+pub(super) enum Shape {
     Node,
     Edge,
 }
 
 #[derive(Clone)]
-pub struct Element<'a> {
+pub(super) struct Element<'a> {
     names: [&'a str; ATTRIBUTES],
     texts: [String; ATTRIBUTES],
 }
 
 impl<'a> Element<'a> {
-    pub fn new(options: &'a TopologyOptions) -> Self {
+    pub(super) fn new(options: &'a TopologyOptions) -> Self {
         let probability = options.probability_field.as_deref().unwrap_or("probability");
         let [aliases, miss_rate, entry_weight, role] = HOST_ATTRIBUTES;
         let names = [
@@ -47,20 +47,26 @@ impl<'a> Element<'a> {
     }
 
     /// The attribute that a file calls `name`, if it is one that is read.
-    pub fn attribute(&self, name: &str) -> Option<Attribute> {
+    pub(super) fn attribute(&self, name: &str) -> Option<Attribute> {
         self.names.iter().position(|it| it.eq_ignore_ascii_case(name))
     }
 
-    pub fn text(&mut self, attribute: Attribute) -> &mut String {
+    pub(super) fn text(&mut self, attribute: Attribute) -> &mut String {
         &mut self.texts[attribute]
     }
 
     /// Starts on another element, from `defaults`.
-    pub fn reset(&mut self, defaults: &Self) {
+    pub(super) fn reset(&mut self, defaults: &Self) {
         self.texts.iter_mut().zip(&defaults.texts).for_each(|(text, it)| text.clone_from(it));
     }
 
-    pub fn add(&self, shape: Shape, line: u64, draft: &mut Draft, network: &Network) -> Result<()> {
+    pub(super) fn add(
+        &self,
+        shape: Shape,
+        line: u64,
+        draft: &mut Draft,
+        network: &Network,
+    ) -> Result<()> {
         let values: [Value; ATTRIBUTES] =
             std::array::from_fn(|it| Value::plain(self.names[it], &self.texts[it]));
         let [id, label, name, attributes @ .., source, target, probability] = values;

@@ -10,7 +10,7 @@ use crate::formats::window::Window;
 use crate::formats::{ReadError, Result, Summary};
 
 /// Whether a line of `start` opens the list `graph`.
-pub fn starts_a_graph(start: &[u8]) -> bool {
+pub(super) fn starts_a_graph(start: &[u8]) -> bool {
     let line_starts = std::iter::once(0).chain(memchr::memchr2_iter(b'\n', b'\r', start));
     line_starts
         .filter_map(|place| start[place..].trim_ascii_start().split_at_checked("graph".len()))
@@ -19,7 +19,7 @@ pub fn starts_a_graph(start: &[u8]) -> bool {
         })
 }
 
-pub fn read(window: &mut Window, network: &mut Network) -> Result<()> {
+pub(super) fn read(window: &mut Window, network: &mut Network) -> Result<()> {
     network.summary = Summary::new("gml");
     let mut draft = Draft::default();
     read_lists(window, &mut draft, network).map_err(|error| error.at(window.line()))?;

@@ -16,7 +16,7 @@ use crate::formats::network::Network;
 use crate::formats::window::Window;
 use crate::formats::{ReadError, Result, Summary};
 
-pub fn read(window: &mut Window, network: &mut Network) -> Result<()> {
+pub(super) fn read(window: &mut Window, network: &mut Network) -> Result<()> {
     network.summary = Summary::new("graphml");
     let mut parser = Parser::new(network);
     parser.read(window, network).map_err(|error| error.at(window.line()))?;

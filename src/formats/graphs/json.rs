@@ -20,7 +20,7 @@ const NODE_FIELDS: [Field; 6] = {
     [&["id"], &["name", "label"], only(aliases), only(miss_rate), only(entry_weight), only(role)]
 };
 
-pub fn read_json(window: &mut Window, network: &mut Network) -> Result<()> {
+pub(crate) fn read_json(window: &mut Window, network: &mut Network) -> Result<()> {
     network.summary = Summary::new("json");
     let mut document = Document::default();
     document.read(window, network).map_err(|error| error.at(window.line()))?;

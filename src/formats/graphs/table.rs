@@ -12,7 +12,11 @@ use crate::formats::{ReadError, Result, Summary};
 
 const EXPECTED: &str = "JSON, GraphML, GML, or a table with the columns `source` and `target`";
 
-pub fn read_edge_table(records: Records, window: &mut Window, network: &mut Network) -> Result<()> {
+pub(crate) fn read_edge_table(
+    records: Records,
+    window: &mut Window,
+    network: &mut Network,
+) -> Result<()> {
     network.summary = Summary::new("edge table");
     let mut fields = edge_fields(network.options);
     read_rows(records, &mut fields, window, network)?;
@@ -21,7 +25,7 @@ pub fn read_edge_table(records: Records, window: &mut Window, network: &mut Netw
 }
 
 /// Reads a table with no header, whose columns go by their numbers.
-pub fn read_edge_list(
+pub(crate) fn read_edge_list(
     preamble: Preamble,
     window: &mut Window,
     network: &mut Network,

@@ -10,7 +10,7 @@ use crate::formats::window::Window;
 
 /// How a table separates its cells.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Dialect {
+pub(crate) enum Dialect {
     /// By this byte, with quoting as in CSV.
     Delimited(u8),
     /// By tabs, with no quoting.
@@ -20,7 +20,7 @@ pub enum Dialect {
 }
 
 /// The cells of the current row.
-pub struct Cells {
+pub(super) struct Cells {
     dialect: Dialect,
     places: Vec<Range<usize>>,
     /// The text of a row that had quotes, without them.
@@ -31,19 +31,19 @@ pub struct Cells {
 }
 
 /// What [`Cells::split`] found.
-pub struct Line {
+pub(super) struct Line {
     /// Absent if the line has not all arrived.
     pub length: Option<usize>,
     pub has_quotes: bool,
 }
 
 impl Cells {
-    pub fn new(dialect: Dialect) -> Self {
+    pub(super) fn new(dialect: Dialect) -> Self {
         Self { dialect, places: Vec::new(), unquoted: Vec::new(), csv: None, unclosed_quotes: 0 }
     }
 
     /// The cells of one line, up to the last that is not empty.
-    pub fn of(line: &str, dialect: Dialect) -> Vec<String> {
+    pub(super) fn of(line: &str, dialect: Dialect) -> Vec<String> {
         let mut cells = Self::new(dialect);
         let mut row = line;
         if cells.split(line.as_bytes()).has_quotes {
@@ -58,13 +58,13 @@ impl Cells {
     }
 
     #[inline]
-    pub fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.places.len()
     }
 
     /// A cell of `row` without its padding, or the quotes that padding hid from the CSV library.
     #[inline]
-    pub fn get<'a>(&self, row: &'a str, column: usize) -> &'a str {
+    pub(super) fn get<'a>(&self, row: &'a str, column: usize) -> &'a str {
         let padded = self.places.get(column).and_then(|it| row.get(it.clone())).unwrap_or_default();
         match trim(padded) {
             cell if cell.len() == padded.len() => cell,
@@ -72,13 +72,13 @@ impl Cells {
         }
     }
 
-    pub fn iter<'a>(&self, row: &'a str) -> impl Iterator<Item = &'a str> {
+    pub(super) fn iter<'a>(&self, row: &'a str) -> impl Iterator<Item = &'a str> {
         (0..self.len()).map(move |column| self.get(row, column))
     }
 
     /// Splits the first line of `text`, as far as it goes, taking no notice of quotes.
     #[inline]
-    pub fn split(&mut self, text: &[u8]) -> Line {
+    pub(super) fn split(&mut self, text: &[u8]) -> Line {
         let (separator, is_spaced) = (self.separator(), self.dialect == Dialect::Spaced);
         let mut line = Line { length: None, has_quotes: false };
         let mut start = 0;
@@ -117,7 +117,7 @@ impl Cells {
     }
 
     /// Advances over a row that starts with a line of `line_length`, unless a quote is never closed.
-    pub fn unquote_from(&mut self, window: &mut Window, line_length: usize) -> Result<bool> {
+    pub(super) fn unquote_from(&mut self, window: &mut Window, line_length: usize) -> Result<bool> {
         /// Each costs a search as long as a record, so after these a row must end with its line.
         const MOST_UNCLOSED: u32 = 8;
         let longest = match self.unclosed_quotes {
@@ -145,7 +145,7 @@ impl Cells {
     }
 
     /// The row that was last unquoted.
-    pub fn unquoted(&self) -> &str {
+    pub(super) fn unquoted(&self) -> &str {
         str::from_utf8(&self.unquoted).expect("only whole ASCII characters were taken out")
     }
 

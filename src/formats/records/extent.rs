@@ -6,7 +6,7 @@ use crate::formats::Result;
 use crate::formats::window::Window;
 
 /// A value at the start of a window.
-pub struct Extent {
+pub(super) struct Extent {
     pub length: usize,
     pub depth: usize,
     /// Where a later line starts an object. If the value is broken, it was cut short before that.
@@ -14,7 +14,7 @@ pub struct Extent {
 }
 
 /// Waits for the value at the start of `window` to end, to break off, or to pass a limit.
-pub fn measure(window: &mut Window) -> Result<Extent> {
+pub(super) fn measure(window: &mut Window) -> Result<Extent> {
     let limits = window.limits;
     let mut scan = Scan::default();
     let mut extent = Extent { length: 0, depth: 0, next_record: None };
@@ -40,7 +40,7 @@ pub fn measure(window: &mut Window) -> Result<Extent> {
 }
 
 /// Advances past a value that is broken, or too long or too deep to keep.
-pub fn discard(window: &mut Window) -> Result<()> {
+pub(super) fn discard(window: &mut Window) -> Result<()> {
     let (mut scan, mut skipped) = (Scan::default(), 0);
     loop {
         let mut steps = window.pending().iter().map(|&byte| scan.step(byte)).enumerate();

@@ -8,15 +8,15 @@ use crate::formats::error::quoted;
 
 /// The names that one field goes by, the preferred one first. Letter case makes no difference, and
 /// `id.orig_h` also matches `id_orig_h`, `Id Orig H` and `{"id": {"orig_h": …}}`.
-pub type Field = &'static [&'static str];
+pub(crate) type Field = &'static [&'static str];
 
 /// A set of names, one bit for each.
-pub type Candidates = u64;
+pub(super) type Candidates = u64;
 
 const UNREAD_SHOWN: usize = 12;
 const ENDINGS: usize = 64;
 
-pub struct Fields<'a> {
+pub(crate) struct Fields<'a> {
     /// Every name of every field, with the field's number.
     names: Vec<(&'a str, usize)>,
     /// The names by the [`ending`] of each, and of each part before a dot.
@@ -42,7 +42,7 @@ pub(super) struct Found<'a> {
 
 impl<'a> Fields<'a> {
     /// The user's `chosen` names replace those of the leading fields.
-    pub fn new(fields: &[Field], chosen: &[Option<&'a str>]) -> Self {
+    pub(crate) fn new(fields: &[Field], chosen: &[Option<&'a str>]) -> Self {
         let mut names = Vec::with_capacity(fields.iter().map(|field| field.len()).sum());
         let mut found = Vec::with_capacity(fields.len());
         for (number, field) in fields.iter().enumerate() {
@@ -64,11 +64,11 @@ impl<'a> Fields<'a> {
     }
 
     /// Keeps the names that no field takes, since one may be a misspelling of a `vital` one.
-    pub fn watching_unread(self, vital: &'static [&'static str]) -> Self {
+    pub(crate) fn watching_unread(self, vital: &'static [&'static str]) -> Self {
         Self { unread: Some(BTreeSet::new()), vital, ..self }
     }
 
-    pub fn unread_note(&self) -> Option<String> {
+    pub(crate) fn unread_note(&self) -> Option<String> {
         let names: Vec<String> = self.unread.iter().flatten().map(|name| quoted(name)).collect();
         (!names.is_empty()).then(|| format!("these fields were not read: {}", names.join(", ")))
     }
@@ -158,7 +158,7 @@ impl<'a> Fields<'a> {
 }
 
 /// Whether one of a file's `names` is a name of `field`.
-pub fn has_field(names: &[String], field: &[&str]) -> bool {
+pub(crate) fn has_field(names: &[String], field: &[&str]) -> bool {
     names.iter().any(|name| field.iter().any(|it| same_words(it, name)))
 }
 

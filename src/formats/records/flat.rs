@@ -8,7 +8,7 @@ use super::value::Syntax;
 
 /// As [`project`](super::projection::project), if the object is that simple.
 #[inline]
-pub fn project_flat(text: &str, fields: &mut Fields) -> Option<usize> {
+pub(super) fn project_flat(text: &str, fields: &mut Fields) -> Option<usize> {
     let mut cursor = Cursor { text, at: 0 };
     fields.start_object();
     cursor.pass(b'{')?;

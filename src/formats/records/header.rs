@@ -23,7 +23,7 @@ pub(super) enum Start {
 }
 
 /// The shape of a table.
-pub struct Layout {
+pub(crate) struct Layout {
     pub dialect: Dialect,
     pub columns: Vec<String>,
     /// The comment lines above the table.
@@ -32,22 +32,22 @@ pub struct Layout {
 
 /// The first lines of a text in which no header was found.
 #[derive(Default)]
-pub struct Preamble {
+pub(crate) struct Preamble {
     pub comments: Vec<String>,
     pub lines: Vec<String>,
     pub has_no_line_end: bool,
 }
 
 impl Preamble {
-    pub const NO_LINE_END: &str =
+    pub(crate) const NO_LINE_END: &str =
         "the text has no line end; curl's -d drops them, and its --data-binary keeps them";
 
-    pub fn is_binary(&self) -> bool {
+    pub(crate) fn is_binary(&self) -> bool {
         self.lines.iter().any(|line| line.contains('\0'))
     }
 
     /// The lines as rows, in the dialect that splits the most of them.
-    pub fn rows(&self) -> (Dialect, Vec<Vec<String>>) {
+    pub(crate) fn rows(&self) -> (Dialect, Vec<Vec<String>>) {
         let rows = |dialect| self.lines.iter().map(move |line| Cells::of(line, dialect));
         let split = |&dialect: &Dialect| rows(dialect).filter(|row| row.len() > 1).count();
         let dialect = DIALECTS.into_iter().rev().max_by_key(split).unwrap_or(Dialect::Spaced);

@@ -13,7 +13,7 @@ use crate::formats::{ErrorKind, ReadError, Result};
 
 const NOT_AN_OBJECT: &str = "expected a JSON object";
 
-pub struct JsonRecords {
+pub(crate) struct JsonRecords {
     in_array: bool,
     /// Whether the records end with their array, which is part of a larger document.
     is_member: bool,
@@ -24,12 +24,12 @@ pub struct JsonRecords {
 
 impl JsonRecords {
     /// The records from here to the end of the input.
-    pub fn stream() -> Self {
+    pub(crate) fn stream() -> Self {
         Self { in_array: false, is_member: false, measures_first: false }
     }
 
     /// The records of the array that starts `window`.
-    pub fn array(window: &mut Window) -> Self {
+    pub(crate) fn array(window: &mut Window) -> Self {
         window.advance(1);
         Self { in_array: true, is_member: true, measures_first: false }
     }
@@ -39,7 +39,7 @@ impl JsonRecords {
     }
 
     /// Parses the value at the start of `window`, and returns it with its length.
-    pub fn peek<T: DeserializeOwned>(window: &mut Window) -> Result<Result<(T, usize)>> {
+    pub(crate) fn peek<T: DeserializeOwned>(window: &mut Window) -> Result<Result<(T, usize)>> {
         let extent = measure(window)?;
         Ok(within_limits(&extent, window).and_then(|()| {
             let value = serde_json::from_slice(&window.pending()[..extent.length]);
@@ -61,13 +61,13 @@ impl JsonRecords {
     }
 
     /// Whether the next record has all arrived, and has no key but those of `fields`.
-    pub fn fits(&mut self, window: &mut Window, fields: &mut Fields) -> Result<bool> {
+    pub(crate) fn fits(&mut self, window: &mut Window, fields: &mut Fields) -> Result<bool> {
         let is_sound = self.reach_record(window)? && project(window.pending_text(), fields).is_ok();
         Ok(is_sound && fields.unread_note().is_none())
     }
 
     #[inline]
-    pub fn next<'a>(
+    pub(crate) fn next<'a>(
         &mut self,
         window: &'a mut Window,
         fields: &'a mut Fields,
@@ -104,7 +104,7 @@ impl JsonRecords {
 
     /// Advances to the next record, and returns whether there is one.
     #[inline]
-    pub fn reach_record(&mut self, window: &mut Window) -> Result<bool> {
+    pub(crate) fn reach_record(&mut self, window: &mut Window) -> Result<bool> {
         loop {
             match window.skip_while(|byte| byte.is_ascii_whitespace() || byte == b',')? {
                 None => return Ok(false),

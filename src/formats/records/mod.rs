@@ -34,7 +34,7 @@ pub(super) enum Records {
 impl Records {
     /// Reads `window` as JSON if it looks so, and else as a table under the first line whose names
     /// satisfy `is_header`. With no such line, returns how the text begins.
-    pub fn open(
+    pub(super) fn open(
         window: &mut Window,
         is_header: &dyn Fn(&[String]) -> bool,
     ) -> Result<Result<Self, Preamble>> {
@@ -45,12 +45,12 @@ impl Records {
         })
     }
 
-    pub fn table(layout: Layout) -> Self {
+    pub(super) fn table(layout: Layout) -> Self {
         Self::Table(Box::new(Table::new(layout)))
     }
 
     /// The names of the columns, or the dotted keys of the next sound record.
-    pub fn names(&mut self, window: &mut Window) -> Result<Vec<String>> {
+    pub(super) fn names(&mut self, window: &mut Window) -> Result<Vec<String>> {
         match self {
             Self::Json(json) => json.peek_names(window),
             Self::Table(table) => Ok(table.layout.columns.clone()),
@@ -58,7 +58,7 @@ impl Records {
     }
 
     /// As [`names`](Self::names), but none for an object so long that it is a whole document.
-    pub fn names_if_short(&mut self, window: &mut Window) -> Result<Vec<String>> {
+    pub(super) fn names_if_short(&mut self, window: &mut Window) -> Result<Vec<String>> {
         const LONGEST_EVENT: usize = 64 << 10;
         let limits = window.limits;
         window.limits.record_bytes = limits.record_bytes.min(LONGEST_EVENT);
@@ -68,12 +68,12 @@ impl Records {
     }
 
     /// Whether this is JSON that does not start with an array.
-    pub fn starts_with_object(&self) -> bool {
+    pub(super) fn starts_with_object(&self) -> bool {
         matches!(self, Self::Json(json) if !json.is_in_array())
     }
 
     /// The comment lines above a table.
-    pub fn comments(&self) -> &[String] {
+    pub(super) fn comments(&self) -> &[String] {
         match self {
             Self::Json(_) => &[],
             Self::Table(table) => &table.layout.comments,
@@ -82,7 +82,7 @@ impl Records {
 
     /// The next record. The outer error ends the file; the inner one only that record.
     #[inline]
-    pub fn next<'a>(
+    pub(super) fn next<'a>(
         &'a mut self,
         window: &'a mut Window,
         fields: &'a mut Fields,

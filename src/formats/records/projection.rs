@@ -10,10 +10,10 @@ use super::fields::{Candidates, Fields};
 use super::value::Syntax;
 
 /// Elasticsearch exports each document under this key.
-pub const ENVELOPE: &str = "_source";
+pub(super) const ENVELOPE: &str = "_source";
 
 /// Notes in `fields` where the object at the start of `text` has each, and returns its length.
-pub fn project(text: &str, fields: &mut Fields) -> serde_json::Result<usize> {
+pub(super) fn project(text: &str, fields: &mut Fields) -> serde_json::Result<usize> {
     fields.start_object();
     let mut parser = serde_json::Deserializer::from_str(text);
     parser.deserialize_map(Walk { record: text, fields, among: Candidates::MAX, offset: 0 })?;

@@ -5,10 +5,10 @@ use super::value::Value;
 use crate::formats::{ReadError, Result};
 
 /// A record, or why this one could not be read.
-pub type Parsed<'a> = Result<Record<'a>>;
+pub(super) type Parsed<'a> = Result<Record<'a>>;
 
 /// A JSON object or a row of a table.
-pub struct Record<'a> {
+pub(crate) struct Record<'a> {
     pub line: u64,
     pub(super) text: &'a str,
     pub(super) fields: &'a Fields<'a>,
@@ -17,7 +17,7 @@ pub struct Record<'a> {
 impl<'a> Record<'a> {
     /// The values of the first `N` fields.
     #[inline]
-    pub fn values<const N: usize>(&self) -> [Value<'a>; N] {
+    pub(crate) fn values<const N: usize>(&self) -> [Value<'a>; N] {
         let found = &self.fields.found[..N];
         std::array::from_fn(|field| {
             let Found { name, bytes, syntax, .. } = &found[field];
@@ -28,7 +28,7 @@ impl<'a> Record<'a> {
 
     /// Refuses a record that would mean something else if a field's name were spelt right.
     #[inline]
-    pub fn check_spelling(&self) -> Result<()> {
+    pub(crate) fn check_spelling(&self) -> Result<()> {
         self.fields
             .misspelt
             .as_ref()

@@ -10,7 +10,7 @@ use super::value::{Syntax, is_absent};
 use crate::formats::window::Window;
 use crate::formats::{ReadError, Result};
 
-pub struct Table {
+pub(crate) struct Table {
     pub layout: Layout,
     /// Whether the columns go by their numbers, for want of a header.
     is_numbered: bool,
@@ -28,13 +28,13 @@ enum Row {
 }
 
 impl Table {
-    pub fn new(layout: Layout) -> Self {
+    pub(crate) fn new(layout: Layout) -> Self {
         let is_numbered = layout.columns.first().is_some_and(|first| first == "1");
         Self { cells: Cells::new(layout.dialect), layout, is_numbered, wanted: None }
     }
 
     #[inline]
-    pub fn next<'a>(
+    pub(crate) fn next<'a>(
         &'a mut self,
         window: &'a mut Window,
         fields: &'a mut Fields,

@@ -27,7 +27,7 @@ pub(super) enum Syntax {
 impl Syntax {
     /// The part of some JSON that is its value, and how that is written; `None` if it has none.
     #[inline]
-    pub fn of_json(json: &str) -> Option<(&str, Self)> {
+    pub(super) fn of_json(json: &str) -> Option<(&str, Self)> {
         match json.as_bytes() {
             b"null" => None,
             [b'"', inside @ .., b'"'] if !inside.contains(&b'\\') => {
@@ -40,14 +40,14 @@ impl Syntax {
 
     /// The value in a JSON string that has no escapes, if it has one.
     #[inline]
-    pub fn of_string(inside: &str) -> Option<&str> {
+    pub(super) fn of_string(inside: &str) -> Option<&str> {
         Some(trim(inside)).filter(|text| !matches!(*text, "" | "-"))
     }
 }
 
 /// What a record has in one field, which may be nothing.
 #[derive(Clone, Copy)]
-pub struct Value<'a> {
+pub(crate) struct Value<'a> {
     pub(super) field: &'a str,
     pub(super) raw: &'a str,
     pub(super) syntax: Syntax,
@@ -56,44 +56,44 @@ pub struct Value<'a> {
 impl<'a> Value<'a> {
     /// A value that is plain text, as in a graph file's attribute.
     #[inline]
-    pub fn plain(field: &'a str, text: &'a str) -> Self {
+    pub(crate) fn plain(field: &'a str, text: &'a str) -> Self {
         Self { field, raw: trim(text), syntax: Syntax::Cell }
     }
 
-    pub fn json(field: &'a str, json: &'a str) -> Self {
+    pub(crate) fn json(field: &'a str, json: &'a str) -> Self {
         let (raw, syntax) = Syntax::of_json(json).unwrap_or(("", Syntax::Text));
         Self { field, raw, syntax }
     }
 
     /// The text on either side of the first `separator`.
-    pub fn split_once(self, separator: char) -> Option<(Self, Self)> {
+    pub(crate) fn split_once(self, separator: char) -> Option<(Self, Self)> {
         let (before, after) = self.raw.split_once(separator)?;
         Some((Self::plain(self.field, before), Self::plain(self.field, after)))
     }
 
     #[inline]
-    pub fn is_present(self) -> bool {
+    pub(crate) fn is_present(self) -> bool {
         !self.raw.is_empty()
     }
 
-    pub fn or(self, other: Self) -> Self {
+    pub(crate) fn or(self, other: Self) -> Self {
         if self.is_present() || !other.is_present() { self } else { other }
     }
 
     /// Reads a value that may be absent.
     #[inline]
-    pub fn optional<T>(self, read: impl FnOnce(Self) -> Result<T>) -> Result<Option<T>> {
+    pub(crate) fn optional<T>(self, read: impl FnOnce(Self) -> Result<T>) -> Result<Option<T>> {
         self.is_present().then(|| read(self)).transpose()
     }
 
     /// Whether the value is `word`, in any letter case.
     #[inline]
-    pub fn is(self, word: &str) -> bool {
+    pub(crate) fn is(self, word: &str) -> bool {
         self.whole().eq_ignore_ascii_case(word)
     }
 
     /// Whether the value starts with `stem`, in any letter case.
-    pub fn starts_with(self, stem: &str) -> bool {
+    pub(crate) fn starts_with(self, stem: &str) -> bool {
         self.raw.get(..stem.len()).is_some_and(|start| start.eq_ignore_ascii_case(stem))
     }
 
@@ -110,7 +110,7 @@ impl<'a> Value<'a> {
     }
 
     #[cold]
-    pub fn unexpected(self, expected: &str) -> ReadError {
+    pub(crate) fn unexpected(self, expected: &str) -> ReadError {
         match self.is_present() {
             true => ReadError::unexpected(self.field, self.raw, expected),
             false => {
@@ -121,7 +121,7 @@ impl<'a> Value<'a> {
 
     /// The text of a string or a number; `expected` words the refusal of anything else.
     #[inline]
-    pub fn text(self, expected: &str) -> Result<Cow<'a, str>> {
+    pub(crate) fn text(self, expected: &str) -> Result<Cow<'a, str>> {
         match self.is_present() && self.syntax != Syntax::Json {
             true => Ok(self.raw.into()),
             false => self.unescaped(expected).map(Cow::Owned),
@@ -135,7 +135,7 @@ impl<'a> Value<'a> {
     }
 
     /// Free text such as a rule's name, on one line and cut to the length of a name.
-    pub fn label(self, limits: &Limits) -> Result<Cow<'a, str>> {
+    pub(crate) fn label(self, limits: &Limits) -> Result<Cow<'a, str>> {
         let text = self.first().text("text")?;
         if limits.is_plain_name(&text) {
             return Ok(text);
@@ -147,7 +147,7 @@ impl<'a> Value<'a> {
     }
 
     #[inline]
-    pub fn name(self, limits: &Limits) -> Result<Cow<'a, str>> {
+    pub(crate) fn name(self, limits: &Limits) -> Result<Cow<'a, str>> {
         if self.syntax != Syntax::Json && limits.is_plain_name(self.raw) {
             return Ok(self.raw.into());
         }
@@ -162,29 +162,29 @@ impl<'a> Value<'a> {
 
     /// A name to look up: one that is found has been checked before.
     #[inline]
-    pub fn unchecked_name(self) -> Result<Cow<'a, str>> {
+    pub(crate) fn unchecked_name(self) -> Result<Cow<'a, str>> {
         self.text("a host's name or address")
     }
 
     #[inline]
-    pub fn address(self) -> Result<IpAddr> {
+    pub(crate) fn address(self) -> Result<IpAddr> {
         let address: Result<IpAddr, _> = self.raw.parse();
         address.map(|it| it.to_canonical()).map_err(|_| self.unexpected("an IP address"))
     }
 
     #[inline]
-    pub fn integer<T: FromStr>(self) -> Option<T> {
+    pub(crate) fn integer<T: FromStr>(self) -> Option<T> {
         self.whole().parse().ok()
     }
 
     #[inline]
-    pub fn port(self) -> Result<u16> {
+    pub(crate) fn port(self) -> Result<u16> {
         self.integer().ok_or_else(|| self.unexpected("a port from 0 to 65535"))
     }
 
     /// A number within `range`, with a decimal point or comma, or a percentage.
     #[inline]
-    pub fn number(self, range: RangeInclusive<f64>, expected: &str) -> Result<f64> {
+    pub(crate) fn number(self, range: RangeInclusive<f64>, expected: &str) -> Result<f64> {
         let spelt = || match self.raw.replace(',', ".").trim_end_matches('%').trim_end() {
             digits if self.raw.ends_with('%') => format!("{digits}e-2").parse().ok(),
             digits => digits.parse().ok(),
@@ -195,23 +195,23 @@ impl<'a> Value<'a> {
     }
 
     #[inline]
-    pub fn probability(self) -> Result<f64> {
+    pub(crate) fn probability(self) -> Result<f64> {
         self.number(0.0..=1.0, "a probability from 0 to 1")
     }
 
     #[inline]
-    pub fn tick(self) -> Result<Tick> {
+    pub(crate) fn tick(self) -> Result<Tick> {
         self.integer().filter(|tick| (-MAX_TICK..=MAX_TICK).contains(tick)).ok_or_else(|| {
             self.unexpected("a whole number within 10^15 of 0; a clock time goes in `time`")
         })
     }
 
-    pub fn time(self, times: &Times) -> Result<Timestamp> {
+    pub(crate) fn time(self, times: &Times) -> Result<Timestamp> {
         times.parse(self.field, &self.first().text("a time")?)
     }
 
     /// The elements of a JSON array, or of a cell that lists them with commas, semicolons or bars.
-    pub fn list(self) -> Vec<Self> {
+    pub(crate) fn list(self) -> Vec<Self> {
         let mut values = match (self.array(), self.syntax) {
             (Some(elements), _) => elements,
             (None, Syntax::Cell) => {
@@ -225,7 +225,7 @@ impl<'a> Value<'a> {
 
     /// Elasticsearch wraps single values in arrays.
     #[inline]
-    pub fn first(self) -> Self {
+    pub(crate) fn first(self) -> Self {
         let first = |elements: Vec<Self>| *elements.first().unwrap_or(&Self { raw: "", ..self });
         self.array().map_or(self, first)
     }

@@ -4,7 +4,7 @@ use super::filter::Filter;
 use crate::formats::time::Times;
 use crate::formats::{Limits, ReportOptions};
 
-pub struct Context<'a> {
+pub(super) struct Context<'a> {
     pub options: &'a ReportOptions,
     pub limits: &'a Limits,
     pub times: Times,
@@ -14,7 +14,7 @@ pub struct Context<'a> {
 }
 
 /// Every format's first five fields are these, so that the user can name them for any of them.
-pub fn chosen_fields(options: &ReportOptions) -> [Option<&str>; 5] {
+pub(super) fn chosen_fields(options: &ReportOptions) -> [Option<&str>; 5] {
     let ReportOptions {
         time_field, host_field, target_field, signature_field, severity_field, ..
     } = options;
@@ -22,6 +22,6 @@ pub fn chosen_fields(options: &ReportOptions) -> [Option<&str>; 5] {
 }
 
 /// Whether the options say where the facts are, in records of some other shape.
-pub fn names_its_fields(options: &ReportOptions) -> bool {
+pub(super) fn names_its_fields(options: &ReportOptions) -> bool {
     options.host_field.is_some() || options.time_field.is_some()
 }

@@ -5,7 +5,7 @@ use crate::formats::records::{Record, Value};
 use crate::formats::summary::Outcome;
 use crate::formats::{Limits, Result, Severity, connection};
 
-pub static SENSOR: Sensor = Sensor {
+pub(super) static SENSOR: Sensor = Sensor {
     name: "ecs",
     fields: &[
         // In Kibana's alerts, `@timestamp` is when the rule ran.

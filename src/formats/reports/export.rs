@@ -33,20 +33,20 @@ fn columns(options: &ReportOptions) -> [Column<'_>; 5] {
 }
 
 /// The columns that make a line the header.
-pub fn required_columns(options: &ReportOptions) -> [Column<'_>; 2] {
+pub(super) fn required_columns(options: &ReportOptions) -> [Column<'_>; 2] {
     let [time, host, ..] = columns(options);
     [host, time]
 }
 
 /// Refuses an option that names none of a table's columns, and so would do nothing.
-pub fn check_chosen(options: &ReportOptions, names: &[String]) -> Result<()> {
+pub(super) fn check_chosen(options: &ReportOptions, names: &[String]) -> Result<()> {
     let mut lacking = columns(options).to_vec();
     lacking.retain(|column| column.chosen.is_some() && !column.is_among(names));
     if lacking.is_empty() { Ok(()) } else { Err(ask_for(&lacking, names)) }
 }
 
 /// Fills in each field that exactly one column fits, and returns a note on each.
-pub fn guess(options: &mut ReportOptions, names: &[String]) -> Result<Vec<String>> {
+pub(super) fn guess(options: &mut ReportOptions, names: &[String]) -> Result<Vec<String>> {
     let mut notes = Vec::new();
     let ReportOptions { time_field, host_field, signature_field, .. } = options;
     let [time, host, _, signature, _] = NAMES;

@@ -9,9 +9,9 @@ use crate::formats::records::Value;
 use crate::formats::{ReportOptions, Result, Severity};
 
 /// What a sensor means by a severity that is a number.
-pub type Scale = fn(u32) -> Option<Severity>;
+pub(super) type Scale = fn(u32) -> Option<Severity>;
 
-pub struct Filter {
+pub(super) struct Filter {
     wanted: Vec<String>,
     unwanted: Vec<String>,
     least_severity: Option<Severity>,
@@ -20,7 +20,7 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn new(options: &ReportOptions) -> Self {
+    pub(super) fn new(options: &ReportOptions) -> Self {
         let texts =
             |list: &Option<String>| items(list.as_deref(), '|').map(str::to_lowercase).collect();
         Self {
@@ -33,7 +33,7 @@ impl Filter {
 
     /// Why an alert is left out, if it is.
     #[inline]
-    pub fn objection(
+    pub(super) fn objection(
         &self,
         signature: Option<&str>,
         severity: Value,
@@ -67,7 +67,7 @@ impl Filter {
         contains(&self.unwanted).then_some("the rule's name contains `exclude_signature`")
     }
 
-    pub fn note(&self) -> Option<String> {
+    pub(super) fn note(&self) -> Option<String> {
         let nameless = self.nameless.get();
         (nameless > 0).then(|| {
             format!(

@@ -14,15 +14,14 @@ mod zeek;
 
 use std::io::{self, Read};
 
-use super::columns::no_header;
-use super::kinds::Kind;
-use super::records::{Fields, Record, Records};
+use super::records::Record;
 use super::summary::Outcome;
 use super::time::Times;
 use super::window::Window;
 use super::{Limits, ReadError, ReportOptions, Result, Summary};
 use crate::evidence::Report;
-use context::{Context, chosen_fields, names_its_fields};
+use choice::Choice;
+use context::Context;
 use filter::Filter;
 use sensor::Sensor;
 
@@ -53,34 +52,13 @@ pub fn read_reports(
 ) -> Result<Summary> {
     let times = Times::new(options.timezone.as_deref(), options.date_order)?;
     let mut window = Window::open(input, u64::MAX, limits)?;
-    let mut records = open(&mut window, options)?;
-    let mut fields = plain::fields(options, names_its_fields(options));
-    let (sensor, doubt) = choice::choose_sensor(&mut records, &mut window, &mut fields, options)?;
+    let (mut records, choice) = choice::open(&mut window, options)?;
+    let Choice { sensor, doubt, ref options, is_export, ref notes } = choice;
+    let context = Context { options, limits, times, filter: Filter::new(options), is_export };
+    let mut fields = choice.fields();
+
     let mut summary = Summary::new(sensor.map_or("reports", |sensor| sensor.name));
-    let mut context = Context {
-        options,
-        limits,
-        times,
-        filter: Filter::new(options),
-        is_export: names_its_fields(options),
-    };
-
-    let mut guessed;
-    if let Records::Table(table) = &records {
-        export::check_chosen(options, &table.layout.columns)?;
-        if sensor.is_none() {
-            guessed = options.clone();
-            summary.notes = export::guess(&mut guessed, &table.layout.columns)?;
-            // With no rule's name it may be a responder's own sheet, whose `status` must be exact.
-            context.is_export |= names_its_fields(&guessed) && guessed.signature_field.is_some();
-            context.options = &guessed;
-            fields = plain::fields(&guessed, context.is_export);
-        }
-    }
-    if let Some(sensor) = sensor {
-        fields = Fields::new(sensor.fields, &chosen_fields(options));
-    }
-
+    summary.notes.clone_from(notes);
     let mut first_fault = None;
     let mut reports = Vec::new();
     while let Some(record) = records.next(&mut window, &mut fields)? {
@@ -126,13 +104,4 @@ fn read_record(
         None => plain::read(record, context, reports),
     };
     Ok((record.line, outcome.map_err(|error| error.at(record.line))?))
-}
-
-fn open(window: &mut Window, options: &ReportOptions) -> Result<Records> {
-    let required = export::required_columns(options);
-    let is_header = |names: &[String]| {
-        required.iter().all(|column| column.is_among(names)) || Kind::of(names).is_some()
-    };
-    Records::open(window, &is_header)?
-        .map_err(|preamble| no_header(&preamble, "JSON, or a table with a header", &required))
 }

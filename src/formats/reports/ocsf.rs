@@ -5,7 +5,7 @@ use crate::formats::records::Record;
 use crate::formats::summary::Outcome;
 use crate::formats::{Limits, Result, Severity, connection};
 
-pub static SENSOR: Sensor = Sensor {
+pub(super) static SENSOR: Sensor = Sensor {
     name: "ocsf",
     fields: &[
         // `time` is when the finding was written.

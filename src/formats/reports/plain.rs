@@ -19,7 +19,7 @@ const FIELDS: &[Field] = &[
     &["sensor"],
 ];
 
-pub fn fields(options: &ReportOptions, is_export: bool) -> Fields<'_> {
+pub(super) fn fields(options: &ReportOptions, is_export: bool) -> Fields<'_> {
     let vital: &[&str] = if is_export { &[] } else { &["status", "since", "target"] };
     Fields::new(FIELDS, &chosen_fields(options)).watching_unread(vital)
 }
@@ -32,7 +32,11 @@ enum Status {
     Contained,
 }
 
-pub fn read(record: &Record, context: &Context, reports: &mut Vec<Report>) -> Result<Outcome> {
+pub(super) fn read(
+    record: &Record,
+    context: &Context,
+    reports: &mut Vec<Report>,
+) -> Result<Outcome> {
     let [time, host, target, signature, severity, tick, hosts, status, since, sensor] =
         record.values();
     let Context { options, limits, filter, .. } = context;

@@ -13,7 +13,7 @@ use crate::formats::{Blame, Limits, Result};
 use crate::topology::name_with_addresses;
 
 /// How one sensor writes its alerts.
-pub struct Sensor {
+pub(super) struct Sensor {
     pub name: &'static str,
     /// Time, host, target, signature and severity, then any more that the functions below need.
     pub fields: &'static [Field],
@@ -24,7 +24,7 @@ pub struct Sensor {
 }
 
 /// Whom an alert is about.
-pub enum Subject {
+pub(super) enum Subject {
     Host {
         host: Name,
         target: Option<Name>,
@@ -82,7 +82,7 @@ impl Sensor {
 
 impl Subject {
     /// A packet between the addresses in these fields, which usually blames its client.
-    pub fn packet(source: Value, destination: Value, is_reply: bool) -> Result<Self> {
+    pub(super) fn packet(source: Value, destination: Value, is_reply: bool) -> Result<Self> {
         let (source, destination) = (end(source)?, end(destination)?);
         Ok(Self::Packet { source, destination, is_reply, usual: Blame::Client })
     }
@@ -111,7 +111,7 @@ impl Subject {
 }
 
 /// One end of a connection, unless its address could be any host's.
-pub fn end(address: Value) -> Result<Option<Name>> {
+pub(super) fn end(address: Value) -> Result<Option<Name>> {
     let text = address.first();
     Ok(match text.optional(Value::address)?.filter(names_one_host) {
         None => None,
@@ -122,7 +122,7 @@ pub fn end(address: Value) -> Result<Option<Name>> {
 }
 
 /// A host by its name and its addresses, since the topology may know it by either.
-pub fn endpoint(name: Value, addresses: Value, limits: &Limits) -> Result<Option<Name>> {
+pub(super) fn endpoint(name: Value, addresses: Value, limits: &Limits) -> Result<Option<Name>> {
     const MOST_ADDRESSES: usize = 8;
     let addresses = addresses.list().into_iter().filter_map(|it| it.address().ok());
     let mut addresses: Vec<IpAddr> = addresses.filter(names_one_host).collect();

@@ -6,7 +6,7 @@ use crate::formats::records::Record;
 use crate::formats::summary::Outcome;
 use crate::formats::{Blame, Limits, Result, Severity, connection};
 
-pub static SENSOR: Sensor = Sensor {
+pub(super) static SENSOR: Sensor = Sensor {
     name: "suricata",
     fields: &[
         &["timestamp"],

@@ -6,7 +6,7 @@ use crate::formats::records::{Record, Value};
 use crate::formats::summary::Outcome;
 use crate::formats::{Limits, Result, Severity, connection};
 
-pub static SENSOR: Sensor = Sensor {
+pub(super) static SENSOR: Sensor = Sensor {
     name: "wazuh",
     fields: &[
         &["timestamp"],

@@ -21,7 +21,7 @@ const MOST: f64 = DEFAULT_PROBABILITY;
 const LEAST: f64 = MOST / 10.0;
 
 /// A connection that succeeded.
-pub struct Contact {
+pub(super) struct Contact {
     pub client: IpAddr,
     pub server: IpAddr,
     /// The time only weighs the edge, so a fault in it leaves no hole in the map.
@@ -30,7 +30,7 @@ pub struct Contact {
 
 /// Takes memory for each distinct pair, and none for each contact.
 #[derive(Default)]
-pub struct Contacts {
+pub(super) struct Contacts {
     hosts: HashMap<IpAddr, HostId>,
     pairs: HashMap<(HostId, HostId), Slots>,
     all: Slots,
@@ -39,7 +39,7 @@ pub struct Contacts {
 }
 
 impl Contacts {
-    pub fn add(&mut self, contact: Contact, network: &mut Network) -> Result<()> {
+    pub(super) fn add(&mut self, contact: Contact, network: &mut Network) -> Result<()> {
         let pair = (self.host(contact.client, network)?, self.host(contact.server, network)?);
         let met = self.pairs.entry(pair).or_default();
         match contact.time {
@@ -53,7 +53,7 @@ impl Contacts {
         network.limits.check_edges(self.pairs.len())
     }
 
-    pub fn note(&self) -> Option<String> {
+    pub(super) fn note(&self) -> Option<String> {
         let (count, first) = self.timeless.as_ref()?;
         Some(format!("{count} connections have no time, and add to no probability, as on {first}"))
     }
@@ -67,7 +67,7 @@ impl Contacts {
         Ok(host)
     }
 
-    pub fn add_edges(self, builder: &mut TopologyBuilder) {
+    pub(super) fn add_edges(self, builder: &mut TopologyBuilder) {
         let slots = self.all.iter().count().max(1) as f64;
         let mut pairs: Vec<_> = self.pairs.into_iter().collect();
         pairs.sort_unstable_by_key(|&(pair, _)| pair);

@@ -15,7 +15,7 @@ use crate::formats::{ReadError, Result, TopologyOptions};
 const PRIVATE: &str = "10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,100.64.0.0/10,fc00::/7,fe80::/10";
 const ANY: &str = "0.0.0.0/0,::/0";
 
-pub struct Filter {
+pub(super) struct Filter {
     inside: Vec<IpNet>,
     outside: &'static str,
     ports: Vec<RangeInclusive<u16>>,
@@ -24,7 +24,7 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn new(options: &TopologyOptions, times: &Times) -> Result<Self> {
+    pub(super) fn new(options: &TopologyOptions, times: &Times) -> Result<Self> {
         let (inside, outside) = match options.inside.as_deref() {
             None => (PRIVATE, "an end has a public address, and `inside` is not set"),
             Some(list) => (if list == "any" { ANY } else { list }, "an end is not within `inside`"),
@@ -41,7 +41,7 @@ impl Filter {
         })
     }
 
-    pub fn objection_to_ends(&self, client: IpAddr, server: IpAddr) -> Option<&'static str> {
+    pub(super) fn objection_to_ends(&self, client: IpAddr, server: IpAddr) -> Option<&'static str> {
         let is_no_host = |it: IpAddr| {
             it.is_multicast()
                 || it.is_unspecified()
@@ -57,11 +57,15 @@ impl Filter {
         }
     }
 
-    pub fn needs_time(&self) -> bool {
+    pub(super) fn needs_time(&self) -> bool {
         self.from.is_some() || self.until.is_some()
     }
 
-    pub fn objection(&self, port: Value, time: Option<Timestamp>) -> Result<Option<&'static str>> {
+    pub(super) fn objection(
+        &self,
+        port: Value,
+        time: Option<Timestamp>,
+    ) -> Result<Option<&'static str>> {
         if !self.ports.is_empty() {
             let port = port.port()?;
             if !self.ports.iter().any(|ports| ports.contains(&port)) {

@@ -4,7 +4,7 @@ use super::log::{FAILED, FlowLog, REPLY, is_tcp};
 use crate::formats::records::{Layout, Preamble, Record, Records, Value};
 use crate::formats::{Result, connection};
 
-pub static LOG: FlowLog = FlowLog {
+pub(super) static LOG: FlowLog = FlowLog {
     name: "flows",
     fields: &[
         &["ts", "firstSeen", "start"],
@@ -43,7 +43,7 @@ const AWS_DEFAULT_COLUMNS: [&str; 14] = [
 ];
 
 /// CloudWatch gives a VPC flow log with no header.
-pub fn headerless(preamble: &Preamble) -> Option<Records> {
+pub(crate) fn headerless(preamble: &Preamble) -> Option<Records> {
     let (dialect, rows) = preamble.rows();
     let first = rows.first().filter(|row| row.len() == AWS_DEFAULT_COLUMNS.len())?;
     let columns = AWS_DEFAULT_COLUMNS.map(String::from).into();

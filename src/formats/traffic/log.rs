@@ -10,7 +10,7 @@ use crate::formats::window::Window;
 use crate::formats::{Result, Summary};
 
 /// How one program logs traffic.
-pub struct FlowLog {
+pub(crate) struct FlowLog {
     pub(super) name: &'static str,
     /// Time, source, destination, its port and the protocol, then any that the functions need.
     pub(super) fields: &'static [Field],
@@ -20,11 +20,11 @@ pub struct FlowLog {
     pub(super) fault: fn(&Record) -> Result<Option<&'static str>>,
 }
 
-pub const FAILED: &str = "the connection failed or went unanswered";
-pub const REPLY: &str = "a reply";
+pub(super) const FAILED: &str = "the connection failed or went unanswered";
+pub(super) const REPLY: &str = "a reply";
 
 impl FlowLog {
-    pub fn read(
+    pub(crate) fn read(
         &self,
         mut records: Records,
         window: &mut Window,
@@ -91,7 +91,7 @@ impl FlowLog {
     }
 }
 
-pub fn is_tcp(protocol: Value) -> bool {
+pub(super) fn is_tcp(protocol: Value) -> bool {
     protocol.is("tcp") || protocol.is("6")
 }
 

@@ -4,7 +4,7 @@ use super::log::{FAILED, FlowLog};
 use crate::formats::Result;
 use crate::formats::records::{Record, Value};
 
-pub static LOG: FlowLog = FlowLog {
+pub(super) static LOG: FlowLog = FlowLog {
     name: "suricata",
     fields: &[
         // `timestamp` is when the flow timed out.

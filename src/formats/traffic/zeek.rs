@@ -4,7 +4,7 @@ use super::log::{FAILED, FlowLog};
 use crate::formats::Result;
 use crate::formats::records::Record;
 
-pub static LOG: FlowLog = FlowLog {
+pub(super) static LOG: FlowLog = FlowLog {
     name: "zeek",
     fields: &[
         &["ts"],
