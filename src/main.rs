@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    wormtrace::cli::main()
+    wormtrace::main()
 }

@@ -4,11 +4,10 @@ use foldhash::HashMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::source::source_probability;
 use super::{Basis, Chance, Interval, Known};
 use crate::evidence::{Record, Report, Statement};
-use crate::inference::posterior::Outbreak;
-use crate::service::{Incident, Picture, Selection, Subject};
+use crate::inference::posterior::{Belief, Outbreak, Picture};
+use crate::service::{Incident, Selection, Subject};
 use crate::topology::HostId;
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -47,15 +46,11 @@ pub struct HostReport {
 
 impl<'a> HostAnswer<'a> {
     /// Each list holds up to `limit` items.
-    pub fn new(
-        subject: &'a Subject,
-        host: HostId,
-        Picture { sources, outbreak }: &Picture,
-        limit: usize,
-    ) -> Self {
+    pub fn new(subject: &'a Subject, host: HostId, picture: &Picture, limit: usize) -> Self {
         let incident = &*subject.incident;
         let name = incident.topology().name(host);
-        let belief = outbreak.hosts.iter().find(|belief| belief.host == host);
+        let (outbreak, beliefs) = (&picture.outbreak, Vec::from_iter(picture.beliefs()));
+        let belief = beliefs.iter().find(|belief| belief.host == host);
         let chances = |hosts: &[(HostId, f64)]| {
             hosts.iter().take(limit).map(|&chance| Chance::new(incident, chance)).collect()
         };
@@ -64,10 +59,10 @@ impl<'a> HostAnswer<'a> {
             host: name,
             aliases: incident.topology().aliases(host).collect(),
             probability: belief.map_or(0.0, |belief| belief.probability),
-            source_probability: source_probability(sources, host),
+            source_probability: picture.entry(host),
             infected: belief.map(|belief| Interval::new(incident.scale(), belief.infected)),
             infectors: chances(belief.map_or(&[], |belief| &belief.infectors)),
-            reached: chances(&reached(outbreak, host)),
+            reached: chances(&reached(&beliefs, host)),
             known: Known::of(incident, host),
             reports,
             report_count,
@@ -76,8 +71,8 @@ impl<'a> HostAnswer<'a> {
     }
 }
 
-fn reached(outbreak: &Outbreak, host: HostId) -> Vec<(HostId, f64)> {
-    let links = outbreak.hosts.iter().filter_map(|belief| {
+fn reached(beliefs: &[Belief], host: HostId) -> Vec<(HostId, f64)> {
+    let links = beliefs.iter().filter_map(|belief| {
         let &(_, probability) = belief.infectors.iter().find(|(infector, _)| *infector == host)?;
         Some((belief.host, probability))
     });

@@ -15,14 +15,18 @@ mod state;
 mod suspects;
 
 pub use basis::Basis;
-pub use checks::{ChecksAnswer, NextCheck};
-pub use doubts::{DoubtfulAlert, FalseAlarmsAnswer};
-pub use evidence::{Counted, EvidenceSummary, Known, Listing};
-pub use host::{HostAnswer, HostReport};
-pub use inference::{Inference, ModelField, ModelFields, Origin, Sampling, WatchFrom};
-pub use remarks::{Remark, RemarkKind};
-pub use source::{Candidate, CredibleSet, EntryPoints, FirstReport, SourceAnswer};
+pub use checks::ChecksAnswer;
+pub use doubts::FalseAlarmsAnswer;
+pub use evidence::Listing;
+pub use host::HostAnswer;
+pub use source::{Candidate, SourceAnswer};
 pub use spread::{Link, SpreadAnswer, SpreadHost};
 pub use stamp::{Interval, Stamp};
-pub use state::{StateAnswer, StateCounts, StateRow};
-pub use suspects::{Chance, Suspect, SuspectsAnswer};
+pub use state::{StateAnswer, StateCounts};
+pub use suspects::{Suspect, SuspectsAnswer};
+
+use self::doubts::DoubtfulAlert;
+use self::evidence::{EvidenceSummary, Known};
+use self::inference::Inference;
+use self::remarks::Remark;
+use self::suspects::Chance;

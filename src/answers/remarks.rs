@@ -29,6 +29,7 @@ pub enum RemarkKind {
     ModelRelaxed,
     UnexplainedSilence,
     MissingEdge,
+    Background,
     LaterEntriesUnsearched,
 }
 
@@ -100,6 +101,15 @@ impl<'a> Remark<'a> {
                 format!(
                     "The worm probably reached {} by paths that the topology lacks.",
                     listed(hosts)
+                ),
+            ),
+            Note::Background { hosts, until } => (
+                RemarkKind::Background,
+                &[][..],
+                format!(
+                    "The alerts on {hosts} hosts before {} came at a steady rate, with no pattern \
+                     on the map. They were counted as false.",
+                    when(until)
                 ),
             ),
             Note::LaterEntriesUnsearched { after } => (

@@ -175,7 +175,7 @@ impl<'a> FirstReport<'a> {
     }
 }
 
-pub(super) fn source_probability(sources: &Sources, host: HostId) -> f64 {
+fn source_probability(sources: &Sources, host: HostId) -> f64 {
     let found = sources.candidates.iter().find(|found| found.host == host);
     found.map_or(0.0, |found| found.probability)
 }

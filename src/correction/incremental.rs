@@ -77,11 +77,13 @@ impl Correction {
         correction
     }
 
+    /// Its consequences are drawn by the next [`Self::state`].
     pub fn add_alert(&mut self, alert: &Alert) {
         let tick = self.advance(alert.at);
         self.detect(alert.host, tick);
     }
 
+    /// Only `clean` and `infected` bear on the paper's rule.
     pub fn add_finding(&mut self, finding: &Finding) {
         let tick = self.advance(finding.at);
         match finding.verdict {

@@ -110,6 +110,7 @@ impl CorrectedState {
         self.counts
     }
 
+    /// Whether `host` was reported or is inferred.
     pub fn is_infected(&self, host: HostId) -> bool {
         self.marks.contains_key(&host)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::archive::Archive;
 use super::{
-    Alert, Clock, Finding, Name, Notebook, Report, Statement, Tally, Timeline, Verdict, When,
+    Alert, Clock, Finding, Model, Name, Notebook, Report, Statement, Tally, Timeline, Verdict, When,
 };
 use crate::topology::{HostId, Match, Topology};
 
@@ -17,13 +17,27 @@ pub struct Ledger {
     notebook: Notebook,
     unmatched_reports: u64,
     /// The signatures of the alerts that blame a host.
-    pub signatures: Tally,
+    pub(crate) signatures: Tally,
     /// Reported names that no host has.
-    pub unmatched: Tally,
+    pub(crate) unmatched: Tally,
     /// Reported names that several hosts could have.
-    pub ambiguous: Tally,
+    pub(crate) ambiguous: Tally,
     /// Scanners, proxies and resolvers that set off alerts, and are not blamed for them.
-    pub excused: Tally,
+    pub(crate) excused: Tally,
+}
+
+/// Why a report has no place among the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Misfit {
+    /// It has a clock time, and those before it have ticks.
+    #[error("this incident counts in ticks, so expected a tick, got a time")]
+    TimeAmongTicks,
+    /// It has a tick, and those before it have clock times.
+    #[error("this incident counts in clock times, so expected a time, got a tick")]
+    TickAmongTimes,
+    /// It has a tick, and this field of the model is a clock time.
+    #[error("the model's {0} is a clock time, so expected a time, got a tick")]
+    TickUnderTimedModel(&'static str),
 }
 
 /// What one report comes to on a topology.
@@ -34,7 +48,7 @@ enum Entry {
 
 impl Ledger {
     /// What the reports count in, once there is one.
-    pub fn clock(&self) -> Option<Clock> {
+    pub(crate) fn clock(&self) -> Option<Clock> {
         (self.report_count() > 0).then(|| self.timeline.clock())
     }
 
@@ -43,14 +57,16 @@ impl Ledger {
         self.reports.iter()
     }
 
+    /// How many different reports there are.
     pub fn report_count(&self) -> usize {
         self.reports.len()
     }
 
-    pub fn notebook(&self) -> &Notebook {
+    pub(crate) fn notebook(&self) -> &Notebook {
         &self.notebook
     }
 
+    /// What the reports come to: the input of every inference.
     pub fn timeline(&self) -> &Timeline {
         &self.timeline
     }
@@ -60,11 +76,38 @@ impl Ledger {
         self.unmatched_reports
     }
 
-    /// Adds reports that are all on this ledger's clock, and says of each whether it is new.
-    pub fn add(&mut self, topology: &Topology, reports: &[&Arc<Report>]) -> Vec<bool> {
-        if let (None, Some(first)) = (self.clock(), reports.first()) {
-            self.timeline = Timeline::new(first.when.clock());
+    /// Adds the reports that fit, and says of each whether it is new, or why it has no place. The
+    /// first report sets the clock. `topology` must be the same at every call.
+    pub fn add(
+        &mut self,
+        topology: &Topology,
+        reports: &[Arc<Report>],
+    ) -> Vec<Result<bool, Misfit>> {
+        self.add_under(&Model::default(), topology, reports)
+    }
+
+    /// As [`Self::add`], for reports that must also fit the clock of `model`.
+    pub(crate) fn add_under<'a>(
+        &mut self,
+        model: &Model,
+        topology: &Topology,
+        reports: impl IntoIterator<Item = &'a Arc<Report>>,
+    ) -> Vec<Result<bool, Misfit>> {
+        let (mut clock, mut fitting) = (self.clock(), Vec::new());
+        let fit = |report: &'a Arc<Report>| {
+            clock = Some(check_fit(report, clock, model)?);
+            fitting.push(report);
+            Ok(fitting.len() - 1)
+        };
+        let places: Vec<_> = reports.into_iter().map(fit).collect();
+        if let (None, Some(clock)) = (self.clock(), clock) {
+            self.timeline = Timeline::new(clock);
         }
+        let is_new = self.add_fitting(topology, &fitting);
+        places.into_iter().map(|place| place.map(|place| is_new[place])).collect()
+    }
+
+    fn add_fitting(&mut self, topology: &Topology, reports: &[&Arc<Report>]) -> Vec<bool> {
         let is_new = self.reports.add(reports);
         let new = reports.iter().zip(&is_new).filter_map(|(report, new)| new.then_some(report));
         // In a loop of their own, the lookups wait for memory side by side.
@@ -130,6 +173,22 @@ impl Ledger {
         }
         rule.into_iter().for_each(|rule| self.signatures.count(rule));
         Some(Entry::Alert(alert))
+    }
+}
+
+/// The clock of the report, which must be `clock` if there is one.
+fn check_fit(report: &Report, clock: Option<Clock>, model: &Model) -> Result<Clock, Misfit> {
+    let clock = clock.unwrap_or(report.when.clock());
+    let since = match report.statement {
+        Statement::Infected { since, .. } => since,
+        _ => None,
+    };
+    let strays = since.into_iter().chain([report.when]).any(|when| when.clock() != clock);
+    match (clock, strays, model.timed_field()) {
+        (Clock::Ticks, true, _) => Err(Misfit::TimeAmongTicks),
+        (Clock::Times, true, _) => Err(Misfit::TickAmongTimes),
+        (Clock::Ticks, _, Some(field)) => Err(Misfit::TickUnderTimedModel(field)),
+        _ => Ok(clock),
     }
 }
 

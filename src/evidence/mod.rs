@@ -11,11 +11,11 @@ mod tally;
 mod time;
 mod timeline;
 
-pub use ledger::Ledger;
+pub use ledger::{Ledger, Misfit};
 pub use model::{InvalidModel, Model};
-pub use notebook::{HostNotes, Notebook};
-pub use record::Record;
+pub(crate) use notebook::{HostNotes, Notebook};
+pub(crate) use record::Record;
 pub use report::{Name, Report, Statement};
-pub use tally::Tally;
+pub(crate) use tally::Tally;
 pub use time::{Clock, MAX_TICK, Moment, Scale, Tick, When};
 pub use timeline::{Alert, Finding, Timeline, Verdict};

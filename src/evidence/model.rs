@@ -98,19 +98,19 @@ impl Model {
     }
 
     /// The first field that holds a clock time, which an incident in ticks cannot place.
-    pub fn timed_field(&self) -> Option<&'static str> {
+    pub(crate) fn timed_field(&self) -> Option<&'static str> {
         [("watch_from", self.watch_from), ("not_before", self.not_before)]
             .into_iter()
             .find_map(|(field, when)| matches!(when, Some(When::Time(_))).then_some(field))
     }
 
     /// How the moments of an incident on `clock` map to the ticks of answers.
-    pub fn scale(&self, clock: Clock) -> Scale {
+    pub(crate) fn scale(&self, clock: Clock) -> Scale {
         Scale::new(clock, self.tick_seconds.unwrap_or(DEFAULT_TICK_SECONDS))
     }
 
     /// This model with its ticks turned into times, if `clock` counts in times.
-    pub fn on_clock(&self, clock: Clock) -> Self {
+    pub(crate) fn on_clock(&self, clock: Clock) -> Self {
         let scale = self.scale(clock);
         let convert = |when| match when {
             When::Tick(tick) => scale.when(scale.start(tick)),
@@ -126,7 +126,7 @@ impl Model {
 
 impl InvalidModel {
     /// `field` is a time, in an incident whose reports have ticks.
-    pub fn time_among_ticks(field: &str) -> Self {
+    pub(crate) fn time_among_ticks(field: &str) -> Self {
         Self(format!("{field}: this incident counts in ticks, so expected a tick, got a time"))
     }
 }

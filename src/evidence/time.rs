@@ -53,6 +53,7 @@ impl When {
         }
     }
 
+    /// The tick itself, or the time in microseconds.
     pub fn moment(self) -> Moment {
         match self {
             Self::Tick(tick) => tick,
@@ -61,7 +62,7 @@ impl When {
     }
 
     /// Refuses a tick beyond [`MAX_TICK`].
-    pub fn check(self) -> Result<Self, String> {
+    pub(crate) fn check(self) -> Result<Self, String> {
         match self {
             Self::Tick(tick) if !(-MAX_TICK..=MAX_TICK).contains(&tick) => {
                 Err(format!("expected a tick within 10^15 of 0, got {tick}"))
@@ -129,7 +130,7 @@ impl fmt::Display for When {
 }
 
 impl Scale {
-    pub fn new(clock: Clock, tick_seconds: f64) -> Self {
+    pub(crate) fn new(clock: Clock, tick_seconds: f64) -> Self {
         let moments_per_tick = match clock {
             Clock::Ticks => 1,
             Clock::Times => ((tick_seconds * 1e6).round() as i64).max(1),

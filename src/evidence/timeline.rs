@@ -30,10 +30,11 @@ pub struct Finding {
 /// What a [`Finding`] says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Verdict {
+    /// Not infected by then.
     Clean,
-    Infected {
-        since: Option<Moment>,
-    },
+    /// Infected by then; from about `since`, if the examination found when.
+    Infected { since: Option<Moment> },
+    /// Infects nobody from then on.
     Contained,
     /// Attacked from outside the topology, which makes it a likelier entry point around then.
     AttackedFromOutside,
@@ -51,6 +52,7 @@ pub struct Timeline {
 }
 
 impl Timeline {
+    /// An empty timeline whose moments count on `clock`.
     pub fn new(clock: Clock) -> Self {
         Self { clock, ..Self::default() }
     }
@@ -91,7 +93,7 @@ impl Timeline {
 
     /// The alerts and findings that this timeline has gained on `earlier`, unless it lacks
     /// something that `earlier` has. If it grew from a clone of `earlier`, the cost follows the gain.
-    pub fn gain_on(&self, earlier: &Self) -> Option<(Vec<Alert>, Vec<Finding>)> {
+    pub(crate) fn gain_on(&self, earlier: &Self) -> Option<(Vec<Alert>, Vec<Finding>)> {
         if self.clock != earlier.clock || self.present() < earlier.present() {
             return None;
         }
@@ -99,7 +101,7 @@ impl Timeline {
     }
 
     /// A hash of the contents, whatever their order of arrival.
-    pub fn digest(&self) -> u64 {
+    pub(crate) fn digest(&self) -> u64 {
         self.digest
     }
 

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
+use axum::extract::{FromRequest, Request};
+use axum::http::{HeaderValue, header};
 use bytes::{Buf, Bytes};
 use http_body_util::BodyExt;
 use tokio::runtime::Handle;
@@ -20,19 +22,27 @@ pub struct Upload {
     patience: Duration,
 }
 
-impl Upload {
-    pub fn new(app: &Arc<App>, body: Body) -> Self {
-        let patience = app.limits.patience();
-        Self { app: app.clone(), body, in_hand: Bytes::new(), patience }
-    }
+impl FromRequest<Arc<App>> for Upload {
+    type Rejection = Problem;
 
-    /// A body that, if it has no stated length, may follow a quiet log for a long time.
-    pub fn stream(app: &Arc<App>, body: Body) -> Self {
-        let mut upload = Self::new(app, body);
-        if upload.body.size_hint().exact().is_none() {
-            upload.patience = Duration::from_secs(app.limits.stream_timeout.into());
+    async fn from_request(request: Request, app: &Arc<App>) -> Result<Self, Problem> {
+        let media_type = request.headers().get(header::CONTENT_TYPE).map(HeaderValue::as_bytes);
+        if media_type.is_some_and(|media_type| media_type.starts_with(b"multipart/")) {
+            return Err(Code::WrongFormat.because(
+                "this is a form; send the file itself as the body, as with curl --data-binary @FILE",
+            ));
         }
-        upload
+        let (app, body, patience) = (app.clone(), request.into_body(), app.limits.patience());
+        Ok(Self { app, body, in_hand: Bytes::new(), patience })
+    }
+}
+
+impl Upload {
+    /// Lets a body with no stated length follow a quiet log for a long time.
+    pub fn allow_pauses(&mut self) {
+        if self.body.size_hint().exact().is_none() {
+            self.patience = Duration::from_secs(self.app.limits.stream_timeout.into());
+        }
     }
 
     /// Waits for the first bytes, and returns them if they are the whole body.

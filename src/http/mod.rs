@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-pub use access::{Access, Origin, Role, Token};
+pub use access::{Access, Role, Token};
 pub use server::serve;
 
 use self::metrics::Metrics;

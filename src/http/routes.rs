@@ -58,7 +58,11 @@ pub fn router(app: &Arc<App>) -> Router {
         .add(routes!(incidents::list), READ, &[LOOKS_UP])
         .add(routes!(incidents::delete), ADMIN, &[LOOKS_UP, REMOVES, WRITES])
         .add(routes!(model::get), READ, &[LOOKS_UP])
-        .add(routes!(model::put), ADMIN, &[LOOKS_UP, ADDS, WRITES, &[Code::InvalidModel]])
+        .add(
+            routes!(model::put),
+            ADMIN,
+            &[LOOKS_UP, ADDS, WRITES, &[Code::InvalidModel, Code::WrongFormat]],
+        )
         .add(routes!(detections::post), INGEST, &[LOOKS_UP, PARSES, ADDS, WRITES])
         .add(routes!(detections::export), READ, &[LOOKS_UP])
         .add(routes!(detections::retract), ADMIN, &[LOOKS_UP, REMOVES, WRITES])

@@ -3,8 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use super::{Error, Incident, Limits, Misfit, Selection, View, check_name};
-use crate::evidence::{Model, Name};
+use super::{Error, Incident, Limits, Selection, View, check_name};
+use crate::evidence::{Misfit, Model, Name};
 use crate::store::{Entry, Fact, Reports, TopologyFile};
 use crate::topology::Topology;
 

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::runs::Runs;
 use crate::correction::{CorrectedState, Correction};
 use crate::evidence::{
-    Clock, InvalidModel, Ledger, Model, Moment, Report, Scale, Statement, Timeline, When,
+    Clock, InvalidModel, Ledger, Misfit, Model, Moment, Report, Scale, Statement, Timeline, When,
 };
 use crate::topology::Topology;
 
@@ -29,17 +29,6 @@ struct Progress {
     timeline: Timeline,
 }
 
-/// Why a report that was read well has no place in its incident.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Misfit {
-    #[error("this incident counts in ticks, so expected a tick, got a time")]
-    TimeAmongTicks,
-    #[error("this incident counts in clock times, so expected a time, got a tick")]
-    TickAmongTimes,
-    #[error("the model's {0} is a clock time, so expected a time, got a tick")]
-    TickUnderTimedModel(&'static str),
-}
-
 impl Incident {
     /// An incident with no model and no reports.
     pub fn new(topology: Arc<Topology>) -> Self {
@@ -54,7 +43,7 @@ impl Incident {
         reports: impl Iterator<Item = &'a Arc<Report>>,
     ) -> Self {
         let mut incident = Self { model, ..Self::new(topology) };
-        incident.ledger.add(&incident.topology, &Vec::from_iter(reports));
+        incident.ledger.add_under(&Model::default(), &incident.topology, reports);
         incident
     }
 
@@ -85,33 +74,11 @@ impl Incident {
 
     /// Adds the reports that fit, and says of each whether it is new, or why it has no place.
     pub fn add(&mut self, reports: &[Arc<Report>]) -> Vec<Result<bool, Misfit>> {
-        let mut clock = self.ledger.clock();
-        if clock.is_none() {
+        if self.ledger.clock().is_none() {
             // A correction of the empty timeline counts in ticks, which these reports may not.
             self.progress = Arc::default();
         }
-        let mut fitting = Vec::with_capacity(reports.len());
-        let mut fit = |report| {
-            clock = Some(self.check_fit(Arc::as_ref(report), clock)?);
-            fitting.push(report);
-            Ok(fitting.len() - 1)
-        };
-        let places: Vec<_> = reports.iter().map(&mut fit).collect();
-        let is_new = self.ledger.add(&self.topology, &fitting);
-        places.into_iter().map(|place| place.map(|place| is_new[place])).collect()
-    }
-
-    /// The incident's clock, which the first report to fit sets.
-    fn check_fit(&self, report: &Report, clock: Option<Clock>) -> Result<Clock, Misfit> {
-        let clock = clock.unwrap_or(report.when.clock());
-        check_clock(clock, report.when)?;
-        if let Statement::Infected { since: Some(since), .. } = report.statement {
-            check_clock(clock, since)?;
-        }
-        match (clock, self.model.timed_field()) {
-            (Clock::Ticks, Some(field)) => Err(Misfit::TickUnderTimedModel(field)),
-            _ => Ok(clock),
-        }
+        self.ledger.add_under(&self.model, &self.topology, reports)
     }
 
     pub fn set_model(&mut self, model: Model) -> Result<(), InvalidModel> {
@@ -185,13 +152,5 @@ impl Progress {
         findings.iter().for_each(|finding| self.correction.add_finding(finding));
         timeline.present().into_iter().for_each(|present| self.correction.add_quiet(present));
         true
-    }
-}
-
-fn check_clock(clock: Clock, when: When) -> Result<(), Misfit> {
-    match (clock, when) {
-        (Clock::Ticks, When::Time(_)) => Err(Misfit::TimeAmongTicks),
-        (Clock::Times, When::Tick(_)) => Err(Misfit::TickAmongTimes),
-        _ => Ok(()),
     }
 }

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::mem::take;
 use std::sync::Arc;
 
-use super::{Added, Committed, Draft, Error, Misfit, Pending, Writer};
-use crate::evidence::{Name, Report};
+use super::{Added, Committed, Draft, Error, Pending, Writer};
+use crate::evidence::{Misfit, Name, Report};
 use crate::store::Reports;
 
 /// Small enough that the writer gets to work while most of a shipper's body is still unread.

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::{Error, Incident, Pool};
 use crate::evidence::{Name, When};
-use crate::inference::posterior::{Check, MAX_EFFORT, Outbreak, Question, Sources};
+use crate::inference::posterior::{Checks, MAX_EFFORT, Outbreak, Picture, Question, Sources};
 use crate::inference::{Cancelled, dmp, earliest};
 
 /// The incident that a question is about, as it stood at one revision.
@@ -44,13 +44,6 @@ pub enum Ranking {
     Posterior(Arc<Sources>),
     Dmp(Arc<dmp::Ranking>),
     Earliest(Vec<earliest::Candidate>),
-}
-
-/// Where the worm came in and where it went. Each is sampled in the way that suits it.
-#[derive(Debug)]
-pub struct Picture {
-    pub sources: Arc<Sources>,
-    pub outbreak: Arc<Outbreak>,
 }
 
 impl Default for Effort {
@@ -139,7 +132,7 @@ impl Pool {
     ) -> Result<Picture, Error> {
         let both =
             tokio::try_join!(self.sources(incident, effort), self.outbreak(incident, effort));
-        both.map(|(sources, outbreak)| Picture { sources, outbreak })
+        both.map(|(sources, outbreak)| Picture::new(&sources, outbreak))
     }
 
     /// The hosts whose examination would tell most about the source.
@@ -147,7 +140,7 @@ impl Pool {
         &self,
         incident: &Arc<Incident>,
         effort: Effort,
-    ) -> Result<Arc<Vec<Check>>, Error> {
+    ) -> Result<Arc<Checks>, Error> {
         self.sample(incident, effort, |question| question.next_checks()).await
     }
 
@@ -159,8 +152,7 @@ impl Pool {
     ) -> Result<Arc<T>, Error> {
         let answer = self.infer(incident, effort as usize, move |incident, cancel| {
             let (topology, timeline) = (incident.topology(), incident.timeline());
-            let model = &incident.model().on_clock(timeline.clock());
-            ask(Question { topology, model, timeline, effort, cancel })
+            ask(Question { topology, model: incident.model(), timeline, effort, cancel })
         });
         answer.await
     }

@@ -113,6 +113,19 @@ fn the_spread_runs_through_the_unreported_host() {
 }
 
 #[test]
+fn the_causes_of_each_host_add_up_to_its_probability() {
+    let server = sweep();
+    let spread = server.get("net/spread?min_probability=0").ok();
+    for host in spread["hosts"].as_array().unwrap() {
+        let links = spread["links"].as_array().unwrap().iter();
+        let links = links.filter(|link| link["target"] == host["host"]);
+        let along_edges: f64 = links.map(|link| number(&link["probability"])).sum();
+        let causes = along_edges + number(&host["entry"]) + number(&host["off_map"]);
+        assert!((causes - number(&host["probability"])).abs() < 0.003, "{causes} for {host}");
+    }
+}
+
+#[test]
 fn the_likeliest_links_form_a_tree_even_where_either_way_is_as_likely() {
     let spread = sweep().get("net/spread").ok();
     let links = spread["links"].as_array().unwrap();

@@ -35,6 +35,16 @@ fn a_topology_is_created_listed_summarised_replaced_and_deleted() {
 }
 
 #[test]
+fn a_file_sent_as_a_form_is_refused_with_the_way_to_send_it() {
+    let server = Server::with_line();
+    let form = server.with_header("content-type", "multipart/form-data; boundary=x");
+    for path in ["/v1/topologies?name=other", "net/detections"] {
+        let detail = form.post(path, "--x\r\n\r\na,b\n--x--").refused(400, "wrong_format");
+        assert!(detail.contains("--data-binary"));
+    }
+}
+
+#[test]
 fn a_raw_file_is_named_by_the_query_and_may_be_gzip() {
     let server = Server::start();
     let table = "# a SNAP list\n1\t2\n2\t1\n2\t3\n";

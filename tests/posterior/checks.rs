@@ -12,7 +12,7 @@ use crate::world::{Simulated, World, geometric};
 type Order = fn(&Incident) -> Vec<HostId>;
 
 fn by_next_checks(incident: &Incident) -> Vec<HostId> {
-    let checks = incident.ask(1, |question| question.next_checks()).unwrap();
+    let checks = incident.ask(1, |question| question.next_checks()).unwrap().hosts;
     checks.iter().map(|check| check.host).collect()
 }
 

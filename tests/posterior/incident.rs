@@ -50,9 +50,8 @@ impl<'a> Incident<'a> {
     }
 
     pub fn alerts(mut self, alerts: &[(HostId, Moment)]) -> Self {
-        for &(host, at) in alerts {
-            self.timeline.add_alerts([Alert { at, host, target: None, signature: 0 }]);
-        }
+        let alert = |&(host, at)| Alert { at, host, target: None, signature: 0 };
+        self.timeline.add_alerts(alerts.iter().map(alert));
         self
     }
 

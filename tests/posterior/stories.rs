@@ -99,18 +99,41 @@ fn a_stray_early_alert_is_called_false_and_is_not_the_source() {
 
 #[test]
 fn days_of_false_alarms_do_not_hide_the_outbreak() {
-    let topology = Shape::Grid.generate(5000, 1);
-    let (mut clean, mut noisy) = (Score::default(), Score::default());
-    for seed in 0..30 {
-        let truth = World::default().outbreak(&topology, seed);
-        let random = &mut Random::seed_from_u64(seed);
-        let stray = |_| (random.random_range(0..5000), truth.now - random.random_range(0..5000));
-        let strays: Vec<_> = (0..150).map(stray).collect();
-        let incident = Incident::new(&topology, Model::default()).alerts(&truth.alerts);
-        clean.add(&truth, &incident.sources());
-        noisy.add(&truth, &incident.alerts(&strays).sources());
+    for shape in [Shape::Grid, Shape::Company] {
+        let topology = shape.generate(5000, 1);
+        let (mut clean, mut noisy) = (Score::default(), Score::default());
+        for seed in 0..25 {
+            let mut truth = World::default().outbreak(&topology, seed);
+            let ask =
+                |alerts: &[_]| Incident::new(&topology, Model::default()).alerts(alerts).sources();
+            clean.add(&truth, &ask(&truth.alerts));
+            let random = &mut Random::seed_from_u64(seed);
+            truth.add_false_alarms(300, 1, random);
+            truth.add_false_alarms(3, 30, random);
+            noisy.add(&truth, &ask(&truth.alerts));
+        }
+        assert!(noisy.covered >= 0.84 && noisy.top1 >= clean.top1 - 0.13, "{clean:?} {noisy:?}");
     }
-    assert!(noisy.covered >= 0.8 && noisy.top1 >= clean.top1 - 0.2, "{clean:?} {noisy:?}");
+}
+
+#[test]
+fn a_background_is_pointed_out_and_its_hosts_stay_listed_as_reported() {
+    let topology = Shape::Grid.generate(5000, 1);
+    let truth = World::default().outbreak(&topology, 1);
+    let healthy = (0..5000).step_by(97).filter(|&host| truth.infected_at[host as usize].is_none());
+    let strays: Vec<_> = healthy.zip((-4000..).step_by(61)).collect();
+    let incident = Incident::new(&topology, Model::default()).alerts(&truth.alerts).alerts(&strays);
+
+    let outbreak = incident.outbreak();
+    let basis = outbreak.basis.as_ref().unwrap();
+    assert!(basis.notes.iter().any(|note| matches!(note, Note::Background { hosts: 45.., .. })));
+    for (host, at) in strays {
+        let belief = outbreak.hosts.iter().find(|belief| belief.host == host).unwrap();
+        let doubt = basis.doubts.iter().find(|doubt| (doubt.host, doubt.at) == (host, at)).unwrap();
+        assert!(belief.reported && belief.probability < 0.5 && doubt.probability > 0.9);
+    }
+    let quiet = Incident::new(&topology, Model::default()).alerts(&truth.alerts);
+    assert_eq!(quiet.outbreak().basis.unwrap().notes, []);
 }
 
 #[test]

@@ -43,6 +43,18 @@ impl Default for World {
     }
 }
 
+impl Simulated {
+    /// Adds `bursts` of alerts, each on so many random `hosts`, over the last 5,000 ticks.
+    pub fn add_false_alarms(&mut self, bursts: usize, hosts: usize, random: &mut Random) {
+        for _ in 0..bursts {
+            let at = self.now - random.random_range(0..5000);
+            let host = |_| (random.random_range(0..self.infected_at.len()) as HostId, at);
+            let alerts: Vec<_> = (0..hosts).map(host).collect();
+            self.alerts.extend(alerts);
+        }
+    }
+}
+
 impl World {
     pub fn outbreak(&self, topology: &Topology, seed: u64) -> Simulated {
         let mut random = Random::seed_from_u64(seed);

@@ -38,6 +38,17 @@ fn trials() -> Vec<Trial> {
         world("heavy-tailed delays", World { report: pareto_delay, ..usual }),
         world("pauses overnight", World { spread: office_hours, longest: 300, ..usual }),
         Trial { tamper: add_hourly_alerts, ..plain("a healthy host alerts hourly") },
+        Trial {
+            tamper: |it, random| it.add_false_alarms(500, 1, random),
+            ..plain("500 false alarms")
+        },
+        Trial {
+            tamper: |it, random| {
+                it.add_false_alarms(50, 1, random);
+                it.add_false_alarms(5, 30, random);
+            },
+            ..plain("false alarms in bursts")
+        },
         world("hubs lie dormant, then burst", World { spread: dormant_hubs, ..usual }),
         world("a scan reports in bursts", World { report: |tick, _| (tick / 5 + 1) * 5, ..usual }),
         Trial { tamper: stretch, ..plain("stretched over 10,000 ticks") },
@@ -114,7 +125,6 @@ fn the_answer_stays_honest_when_the_world_breaks_the_model() {
     let mut misses = Vec::new();
     for shape in [Shape::Grid, Shape::Company] {
         let truth = shape.generate(3000, 1);
-
         println!("\n| {shape:?} | Top1 | Earliest | Claimed | Covered | Set | Median ms |");
         for trial in trials() {
             let (Score { top1, earliest, claimed, covered, set, .. }, time) = run(&trial, &truth);

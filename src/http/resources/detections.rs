@@ -58,7 +58,7 @@ pub struct Retraction {
 /// Post reports
 ///
 /// The body is one object, an array, NDJSON, objects simply joined, or CSV; or a sensor's own log,
-/// with `format`. It may be gzip or zstd. `Content-Type` makes no difference. Records take effect
+/// with `format`. It may be gzip or zstd. It needs no `Content-Type`. Records take effect
 /// as they arrive, so a request may stay open. One bad record never fails the others, and neither
 /// order nor repetition changes any answer.
 #[utoipa::path(
@@ -84,10 +84,10 @@ pub async fn post(
     Path(TopologyPath { name }): Path<TopologyPath>,
     IncidentName(incident): IncidentName,
     Query(options): Query<ReportOptions>,
-    body: Body,
+    mut upload: Upload,
 ) -> Result<Json<Receipt>, Problem> {
     let mut intake = Intake::new(app.service.writer(&name)?, incident);
-    let mut upload = Upload::stream(&app, body);
+    upload.allow_pauses();
     let limits = app.limits.input;
     let is_small = |body: &&[u8]| body.len() <= SMALL_BODY && matches!(body, [b'{' | b'[', ..]);
     let (summary, intake) = match upload.whole_at_once().await?.filter(is_small) {

@@ -16,7 +16,8 @@ use crate::http::extract::{
 };
 use crate::http::openapi::example;
 use crate::http::{App, Problem};
-use crate::service::{Picture, Subject};
+use crate::inference::posterior::Picture;
+use crate::service::Subject;
 
 /// The most that the panel draws.
 const MOST_NODES: usize = 1500;
@@ -147,6 +148,11 @@ impl<'a> Edge<'a> {
     }
 }
 
+/// Never rounded to certainty, which a sampler cannot give.
 fn percent(probability: f64) -> String {
-    format!("{:.0}%", 100.0 * probability)
+    match (100.0 * probability).round() {
+        ..1.0 => "<1%".to_owned(),
+        100.0.. => ">99%".to_owned(),
+        whole => format!("{whole}%"),
+    }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::body::Body;
+
 use axum::extract::State;
 
 use crate::evidence::Model;
@@ -48,10 +48,10 @@ pub async fn put(
     State(app): State<Arc<App>>,
     Path(TopologyPath { name }): Path<TopologyPath>,
     IncidentName(incident): IncidentName,
-    body: Body,
+    upload: Upload,
 ) -> Result<Json<Model>, Problem> {
     let writer = app.service.writer(&name)?;
-    let json = Upload::new(&app, body).collect(MAX_BYTES).await?;
+    let json = upload.collect(MAX_BYTES).await?;
     let model = Model::from_json(&json).map_err(Error::from)?;
     let stored = model.clone();
     writer.submit(move |draft| draft.set_model(&incident, stored))?.committed().await?;

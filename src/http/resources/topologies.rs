@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
@@ -79,7 +78,7 @@ pub async fn list(State(app): State<Arc<App>>) -> Result<Json<TopologyList>, Pro
 /// Create a topology
 ///
 /// The body is JSON as in the example, node-link JSON, an edge table, GraphML or GML; or a flow
-/// log, with `format`. It may be gzip or zstd. `Content-Type` makes no difference.
+/// log, with `format`. It may be gzip or zstd. It needs no `Content-Type`.
 #[utoipa::path(
     post, path = "/v1/topologies", tag = "topologies", operation_id = "create_topology",
     params(CreateQuery, TopologyOptions),
@@ -93,12 +92,12 @@ pub async fn create(
     State(app): State<Arc<App>>,
     Query(CreateQuery { name }): Query<CreateQuery>,
     Query(options): Query<TopologyOptions>,
-    body: Body,
+    upload: Upload,
 ) -> Uploaded {
     if let Some(name) = &name {
         app.service.check_vacant(name)?;
     }
-    let LoadedTopology { name: own_name, topology, summary } = read(&app, options, body).await?;
+    let LoadedTopology { name: own_name, topology, summary } = read(&app, options, upload).await?;
     let unnamed = || Code::InvalidName.because("expected `name` in the body, or ?name=");
     let name = name.or(own_name).ok_or_else(unnamed)?;
     let view = blocking(move || app.service.create(&name, Arc::new(topology))).await??;
@@ -137,13 +136,13 @@ pub async fn put(
     State(app): State<Arc<App>>,
     Path(TopologyPath { name }): Path<TopologyPath>,
     Query(options): Query<TopologyOptions>,
-    body: Body,
+    upload: Upload,
 ) -> Uploaded {
     match app.service.check_vacant(&name) {
         Ok(()) | Err(Error::NameTaken(_)) => {}
         Err(hopeless) => return Err(hopeless.into()),
     }
-    let LoadedTopology { topology, summary, .. } = read(&app, options, body).await?;
+    let LoadedTopology { topology, summary, .. } = read(&app, options, upload).await?;
     let (is_new, view) = blocking(move || app.service.put(&name, Arc::new(topology))).await??;
     let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
     Ok((status, Json(TopologySummary::new(&view, Some(summary)))))
@@ -164,13 +163,13 @@ pub async fn delete(
 }
 
 async fn read(
-    app: &Arc<App>,
+    app: &App,
     options: TopologyOptions,
-    body: Body,
+    upload: Upload,
 ) -> Result<LoadedTopology, Problem> {
     let limits = app.limits.input;
     let read = move |upload: &mut Upload| formats::read_topology(upload, &options, &limits);
-    Ok(Upload::new(app, body).read_with(read).await??)
+    Ok(upload.read_with(read).await??)
 }
 
 impl TopologySummary {

@@ -5,6 +5,20 @@
 //! log-likelihood of the state at the elapsed time that suits the candidate best.
 //!
 //! [`rank_plainly`] is the method as published, and [`rank`] gets the same ranking fast.
+//!
+//! ```
+//! use std::sync::Arc;
+//! use wormtrace::correction::Correction;
+//! use wormtrace::inference::{Cancel, dmp};
+//! use wormtrace::simulation::{Scenario, Shape, Simulator};
+//!
+//! let topology = Arc::new(Shape::Grid.generate(400, 1));
+//! let outbreak = Simulator::new(&topology).outbreak(&Scenario::snapshot(12), 1).unwrap();
+//! let state = Correction::new(topology, &outbreak.model, &outbreak.timeline()).state();
+//! let ranking = dmp::rank(&state, 3, &Cancel::default())?;
+//! assert!(ranking.candidates[0].score >= ranking.candidates[2].score && !ranking.bounded);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod batch;
 mod messages;

@@ -15,7 +15,7 @@ pub struct Estimate<T> {
 }
 
 /// Where the worm came in.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sources {
     /// Most probable first.
     pub candidates: Vec<Candidate>,
@@ -31,13 +31,14 @@ pub struct Sources {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Candidate {
     pub host: HostId,
+    /// The chance that it is an entry point. With several of those, the chances add up to more than 1.
     pub probability: f64,
     /// When it was infected, if it is an entry point.
     pub infected: Estimate<Moment>,
 }
 
 /// Who has the worm, and from whom.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outbreak {
     /// Most probably infected first. A host that is left out is very unlikely to be infected.
     pub hosts: Vec<Belief>,
@@ -62,6 +63,15 @@ pub struct Belief {
     pub off_map: f64,
     /// The chance that each of these hosts infected it, highest first.
     pub infectors: Vec<(HostId, f64)>,
+}
+
+/// The hosts whose examination would tell most about the source.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Checks {
+    /// The most telling first.
+    pub hosts: Vec<Check>,
+    /// Absent where nothing has been reported.
+    pub basis: Option<Basis>,
 }
 
 /// A host worth examining.
@@ -146,6 +156,9 @@ pub enum Note {
     UnexplainedSilence { hosts: Vec<HostId> },
     /// These hosts were probably reached along edges that the topology lacks.
     OffMap { hosts: Vec<HostId> },
+    /// The alerts on this many hosts before `until` looked like a steady background, and were
+    /// counted as false.
+    Background { hosts: usize, until: Moment },
     /// There were too many reports to search those after this moment for further entry points.
     LaterEntriesUnsearched { after: Moment },
 }

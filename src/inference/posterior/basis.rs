@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::answer::{Basis, CREDIBLE_LEVEL, Doubt, Estimate, Field, Fields, Note};
+use super::horizon::Horizon;
 use super::problem::Problem;
 use super::sampler::Outcome;
 use super::sampler::tally::RatesDraw;
@@ -23,6 +24,14 @@ pub fn basis(problem: &Problem, outcome: &Outcome) -> Basis {
     notes.extend((may_jump && !hosts.is_empty()).then_some(Note::OffMap { hosts }));
     let hosts = probable(problem, |site| unexplained_silence(problem, outcome, site));
     notes.extend((!hosts.is_empty()).then_some(Note::UnexplainedSilence { hosts }));
+    let Horizon { background, unsearched_after, .. } = problem.horizon;
+    notes.extend(background.start().map(|start| {
+        let signs = evidence.signs(|_, _| true).take_while(|sign| sign.0 < start);
+        let hosts = signs.filter(|sign| problem.place(sign.1).is_none()).count();
+        Note::Background { hosts, until: evidence.scale.start(start) }
+    }));
+    let unsearched = unsearched_after.map(|tick| evidence.scale.start(tick));
+    notes.extend(unsearched.map(|after| Note::LaterEntriesUnsearched { after }));
     Basis {
         scale: evidence.scale,
         present: evidence.present(),
@@ -62,8 +71,15 @@ fn doubts(problem: &Problem, outcome: &Outcome, until: Moment) -> Vec<Doubt> {
     let alerts = problem.evidence.alerts().take_while(|alert| alert.at <= until);
     (alerts.filter(|alert| seen.insert((alert.host, alert.at))))
         .filter_map(|alert| {
-            let site = problem.place(alert.host)?;
             let tick = problem.evidence.tick(alert.at);
+            let Some(site) = problem.place(alert.host) else {
+                let is_false = problem.horizon.background.dismisses(tick, alert.host);
+                return is_false.then_some(Doubt {
+                    host: alert.host,
+                    at: alert.at,
+                    probability: 1.0,
+                });
+            };
             let sightings = &problem.sites[site].alarms.sightings;
             let truth: f64 = (sightings.iter().zip(&outcome.tally.sites[site].first_true))
                 .take_while(|(sighting, _)| problem.grid().first_tick(sighting.slot) <= tick)

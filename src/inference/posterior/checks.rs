@@ -5,7 +5,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::answer::Check;
+use super::answer::{Basis, Check, Checks};
 use super::problem::Problem;
 use super::sampler::Outcome;
 use super::sampler::tally::Tally;
@@ -15,7 +15,7 @@ use crate::topology::HostId;
 /// A smaller gain is lost in the sampler's noise.
 const LEAST_GAIN: f64 = 1e-4;
 
-pub fn read(problem: &Problem, outcome: &Outcome) -> Vec<Check> {
+pub fn read(problem: &Problem, outcome: &Outcome, basis: Basis) -> Checks {
     let trace = outcome.trace();
     let entries: f64 = outcome.tally.sites.iter().flat_map(|site| &site.entered).sum();
     let source: HashMap<HostId, f64> =
@@ -43,7 +43,7 @@ pub fn read(problem: &Problem, outcome: &Outcome) -> Vec<Check> {
     }));
     checks.retain(|check| check.gain >= LEAST_GAIN && !is_dated(problem, check.host));
     checks.sort_unstable_by(|a, b| b.gain.total_cmp(&a.gain).then(a.host.cmp(&b.host)));
-    checks
+    Checks { hosts: checks, basis: Some(basis) }
 }
 
 /// Whether an examination has already said all that one can.

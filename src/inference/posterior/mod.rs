@@ -2,18 +2,44 @@
 //!
 //! `docs/posterior.md` explains the model. A question passes through these steps:
 //!
-//! 1. `screen` picks the tick and sets wrong clocks aside; `horizon` picks the reports that decide.
+//! 1. `screen` picks the tick and sets wrong clocks aside; `background` finds steady noise, and
+//!    `horizon` picks the reports that decide.
 //! 2. `problem` lays a grid over time, and picks the region of hosts to follow one by one.
 //! 3. `sampler` draws their infection times and the unknown rates, with `upstream` summing over
 //!    the sources outside the region.
 //! 4. `sources`, `outbreak` and `checks` read the answers off the draws.
+//!
+//! ```
+//! use wormtrace::evidence::{Alert, Model, Timeline};
+//! use wormtrace::inference::{Cancel, posterior::Question};
+//! use wormtrace::topology::TopologyBuilder;
+//!
+//! let mut network = TopologyBuilder::default();
+//! let [vpn, printer, files] = ["vpn", "printer", "files"].map(|name| network.host(name));
+//! network.edge(vpn, printer, 0.3);
+//! network.edge(printer, files, 0.3);
+//! let topology = &network.build(true);
+//!
+//! let mut timeline = Timeline::default();
+//! let alert = |(host, at)| Alert { at, host, target: None, signature: 0 };
+//! timeline.add_alerts([(vpn, 3), (files, 12)].map(alert));
+//!
+//! let model = &Model { max_sources: Some(1), false_alarm_rate: Some(0.0), ..Model::default() };
+//! let cancel = &Cancel::default();
+//! let outbreak = Question { topology, model, timeline: &timeline, effort: 1, cancel }.outbreak()?;
+//! // No sensor saw the printer, but the worm had no other way.
+//! assert!(outbreak.hosts.iter().any(|it| it.host == printer && it.probability > 0.9));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod answer;
+mod background;
 mod basis;
 mod checks;
 mod horizon;
 mod misfit;
 mod outbreak;
+mod picture;
 mod priors;
 mod problem;
 mod sampler;
@@ -23,12 +49,13 @@ mod sources;
 mod upstream;
 
 pub use answer::{
-    Agreement, Basis, Belief, CREDIBLE_LEVEL, Candidate, Check, Doubt, Estimate, Field, Fields,
-    Note, Outbreak, Sources,
+    Agreement, Basis, Belief, CREDIBLE_LEVEL, Candidate, Check, Checks, Doubt, Estimate, Field,
+    Fields, Note, Outbreak, Sources,
 };
 
-use self::horizon::Horizon;
+pub(crate) use picture::Picture;
 
+use self::horizon::Horizon;
 use self::problem::{Goal, Problem};
 use self::sampler::Outcome;
 use self::screen::Screened;
@@ -46,7 +73,7 @@ const SECOND_LOOK: u32 = 4;
 #[derive(Clone, Copy)]
 pub struct Question<'a> {
     pub topology: &'a Topology,
-    /// A checked model, with its moments on the timeline's clock.
+    /// A model that has passed [`Model::check`].
     pub model: &'a Model,
     pub timeline: &'a Timeline,
     /// Multiplies the work allowed: from 1, the default, to [`MAX_EFFORT`].
@@ -57,38 +84,35 @@ pub struct Question<'a> {
 impl Question<'_> {
     /// Where the worm came in.
     pub fn sources(self) -> Result<Sources, Cancelled> {
-        let none = Sources { candidates: vec![], credible: 0, entry_points: vec![], basis: None };
-        Ok(self.answer(Goal::Sources, sources::read)?.unwrap_or(none))
+        self.answer(Goal::Sources, sources::read)
     }
 
     /// Who is infected now, and by whom.
     pub fn outbreak(self) -> Result<Outbreak, Cancelled> {
-        let none = Outbreak { hosts: Vec::new(), basis: None };
-        Ok(self.answer(Goal::Outbreak, outbreak::read)?.unwrap_or(none))
+        self.answer(Goal::Outbreak, outbreak::read)
     }
 
-    /// The hosts whose examination would tell most about the source, best first.
-    pub fn next_checks(self) -> Result<Vec<Check>, Cancelled> {
-        let read = |problem: &Problem, outcome: &Outcome, _| checks::read(problem, outcome);
-        Ok(self.answer(Goal::Checks, read)?.unwrap_or_default())
+    /// The hosts whose examination would tell most about the source.
+    pub fn next_checks(self) -> Result<Checks, Cancelled> {
+        self.answer(Goal::Checks, checks::read)
     }
 
-    fn answer<T>(
+    fn answer<T: Default>(
         self,
         goal: Goal,
         read: impl FnOnce(&Problem, &Outcome, Basis) -> T,
-    ) -> Result<Option<T>, Cancelled> {
+    ) -> Result<T, Cancelled> {
         let asked = self.effort.clamp(1, MAX_EFFORT);
         let mut effort = asked;
         let Some(mut evidence) = Screened::new(self.topology, self.model, self.timeline) else {
-            return Ok(None);
+            return Ok(T::default());
         };
         loop {
             let horizon = match goal {
-                Goal::Outbreak => Horizon::present(&evidence),
+                Goal::Outbreak => Horizon::present(self.topology, &evidence),
                 Goal::Sources | Goal::Checks => Horizon::early(self.topology, &evidence, effort),
             };
-            let problem = Problem::new(self.topology, &evidence, horizon.tick, goal, effort);
+            let problem = Problem::new(self.topology, &evidence, &horizon, goal, effort);
             let outcome = sampler::run(&problem, effort, self.cancel)?;
             if let Some(hosts) = misfit::unexplained(&problem, &outcome) {
                 // The fault may be the region's or the chains', so look harder before blaming the model.
@@ -103,10 +127,7 @@ impl Question<'_> {
                     continue;
                 }
             }
-            let mut basis = basis::basis(&problem, &outcome);
-            let unsearched = horizon.unsearched_after.map(|tick| evidence.scale.start(tick));
-            basis.notes.extend(unsearched.map(|after| Note::LaterEntriesUnsearched { after }));
-            return Ok(Some(read(&problem, &outcome, basis)));
+            return Ok(read(&problem, &outcome, basis::basis(&problem, &outcome)));
         }
     }
 }

@@ -8,7 +8,6 @@ use super::basis::moment;
 use super::problem::outskirts::onward_edges;
 use super::problem::{Problem, hazard};
 use super::sampler::Outcome;
-
 use crate::topology::HostId;
 
 /// A silent host, or an infector, less likely than this is left out.
@@ -41,6 +40,11 @@ pub fn read(problem: &Problem, outcome: &Outcome, basis: Basis) -> Outbreak {
             .entry(from)
             .and_modify(|from| from.probability += (1.0 - from.probability) * probability);
         beliefs.entry(to).and_modify(|to| to.infectors.push((from, probability)));
+    }
+
+    // A host whose alerts were all counted as false is still a reported one.
+    for (_, host) in problem.evidence.signs(|_, host| problem.place(host).is_none()) {
+        beliefs.entry(host).or_insert_with(|| belief(problem, host, &[], 0.0)).reported = true;
     }
 
     let listed = |belief: &Belief| belief.reported || belief.probability >= LEAST_PROBABILITY;

@@ -3,9 +3,10 @@
 
 use std::ops::RangeInclusive;
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashSet};
 
 use super::answer::Note;
+
 use crate::evidence::{Alert, Clock, Finding, Model, Moment, Scale, Tick, Timeline, Verdict};
 use crate::topology::{HostId, Topology};
 
@@ -30,6 +31,9 @@ pub struct Screened<'a> {
     /// The given model, with its rates per tick of `scale`.
     pub model: Model,
     pub findings: HashMap<HostId, Vec<Finding>>,
+    /// The hosts found infected, each with the earliest moment that the finding vouches for; in order.
+    pub found_infected: Vec<(Moment, HostId)>,
+
     pub notes: Vec<Note>,
 }
 
@@ -41,8 +45,10 @@ impl<'a> Screened<'a> {
             timeline,
             believed: believed_moments(topology, timeline, scale)?,
             scale,
-            model: model.clone(),
-            findings: HashMap::new(),
+            model: model.on_clock(timeline.clock()),
+            findings: HashMap::default(),
+            found_infected: Vec::new(),
+
             notes: Vec::new(),
         };
         screened.note_wrong_clocks();
@@ -71,24 +77,26 @@ impl<'a> Screened<'a> {
         self.timeline.alerts().skip_while(early).take_while(|alert| alert.at <= self.present())
     }
 
-    /// The hosts found infected, each with the earliest moment that the finding vouches for.
-    pub fn found_infected(&self) -> Vec<(Moment, HostId)> {
-        let mut found: Vec<_> = (self.findings.values().flatten())
-            .filter_map(|finding| match finding.verdict {
-                Verdict::Infected { since } => {
-                    Some((since.unwrap_or(finding.at).min(finding.at), finding.host))
-                }
-                _ => None,
-            })
-            .collect();
-        found.sort_unstable();
-        found
+    /// The first sign of infection on each host, earliest first: a finding, or an alert to `keep`.
+    pub fn signs(
+        &self,
+        keep: impl Fn(Tick, HostId) -> bool,
+    ) -> impl Iterator<Item = (Tick, HostId)> {
+        let alerts = self.alerts().map(|alert| (alert.at, alert.host));
+        let mut alerts = alerts.filter(move |&(at, host)| keep(self.tick(at), host)).peekable();
+        let mut found = self.found_infected.iter().copied().peekable();
+        let in_order = std::iter::from_fn(move || {
+            let is_next = |found: &_| alerts.peek().is_none_or(|alert| found < alert);
+            found.next_if(is_next).or_else(|| alerts.next())
+        });
+        let mut seen = HashSet::default();
+        in_order.filter(move |sign| seen.insert(sign.1)).map(|(at, host)| (self.tick(at), host))
     }
 
     /// The earliest moment at which some host is said to be infected.
     pub fn first_sign(&self) -> Option<Moment> {
         let alert = self.alerts().next().map(|alert| alert.at);
-        alert.into_iter().chain(self.found_infected().first().map(|found| found.0)).min()
+        alert.into_iter().chain(self.found_infected.first().map(|found| found.0)).min()
     }
 
     fn note_wrong_clocks(&mut self) {
@@ -113,7 +121,11 @@ impl<'a> Screened<'a> {
         for finding in believed {
             let at = finding.at.min(*self.believed.end());
             self.findings.entry(finding.host).or_default().push(Finding { at, ..*finding });
+            if let Verdict::Infected { since } = finding.verdict {
+                self.found_infected.push((since.unwrap_or(at).min(at), finding.host));
+            }
         }
+        self.found_infected.sort_unstable();
     }
 
     fn note_contradictions(&mut self) {
@@ -124,7 +136,9 @@ impl<'a> Screened<'a> {
         let Some(&last) = clean.values().max() else { return };
         let alerts = self.alerts().take_while(|alert| alert.at <= last);
         let mut notes = Vec::new();
-        for (infected_at, host) in alerts.map(|a| (a.at, a.host)).chain(self.found_infected()) {
+        for (infected_at, host) in
+            alerts.map(|a| (a.at, a.host)).chain(self.found_infected.iter().copied())
+        {
             if let Some(&clean_at) = clean.get(&host).filter(|&&at| at >= infected_at) {
                 notes.push(Note::Contradiction { host, infected_at, clean_at });
                 clean.remove(&host);
@@ -138,7 +152,7 @@ impl<'a> Screened<'a> {
         if self.timeline.clock() == Clock::Ticks || self.model.tick_seconds.is_some() {
             return;
         }
-        let mut seen = foldhash::HashSet::default();
+        let mut seen = HashSet::default();
         let mut firsts: Vec<Moment> = (self.alerts().take(100 * PACE_SETTERS))
             .filter_map(|alert| seen.insert(alert.host).then_some(alert.at))
             .collect();

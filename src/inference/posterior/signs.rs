@@ -1,8 +1,9 @@
 //! The first sign of infection on each host, and which of those signs bear each other out.
 
-use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use foldhash::{HashMap, HashMapExt};
 use petgraph::unionfind::UnionFind;
 
+use super::background::Background;
 use super::priors;
 use super::screen::Screened;
 use crate::evidence::Tick;
@@ -10,12 +11,10 @@ use crate::topology::{HostId, Topology};
 
 /// A silent host with more edges than this is too unlikely a go-between to join two clusters
 /// through a second silent host.
-const QUIET_DEGREE: usize = 8;
+pub const QUIET_DEGREE: usize = 8;
 /// A cluster this many times smaller than the largest may be a chance meeting of false alarms.
-const MINOR: usize = 8;
+pub const MINOR: usize = 8;
 
-/// With this many lone signs, others will be near each other by chance, unless time parts them.
-const NOISY: usize = 8;
 /// For each so many lone signs, a chance meeting of false alarms may be one larger.
 const LONE_PER_MEETING: usize = 12;
 /// About how many signs that nothing bears out are followed all the same.
@@ -34,33 +33,26 @@ pub struct Sign {
     pub borne_out: bool,
 }
 
-/// The first `most` signs up to the tick `until`, earliest first.
-pub fn gather(topology: &Topology, evidence: &Screened, until: Tick, most: usize) -> Vec<Sign> {
-    let mut seen = HashSet::new();
-    let alerts = evidence.alerts().take_while(|alert| evidence.tick(alert.at) <= until);
-    let alerts = alerts.filter(|alert| seen.insert(alert.host)).take(most);
-    let mut firsts: Vec<_> = alerts.map(|alert| (alert.at, alert.host)).collect();
-    firsts.extend(evidence.found_infected().iter().filter(|found| evidence.tick(found.0) <= until));
-    firsts.sort_unstable();
-    seen.clear();
-    let mut signs: Vec<Sign> = (firsts.into_iter().filter(|first| seen.insert(first.1)).take(most))
-        .map(|(at, host)| Sign { tick: evidence.tick(at), host, cluster: 0, borne_out: true })
-        .collect();
+/// Judges which of these signs, earliest first, bear each other out.
+pub fn judge(
+    topology: &Topology,
+    evidence: &Screened,
+    background: &Background,
+    signs: impl Iterator<Item = (Tick, HostId)>,
+) -> Vec<Sign> {
+    let mut signs: Vec<Sign> =
+        signs.map(|(tick, host)| Sign { tick, host, cluster: 0, borne_out: true }).collect();
     if !evidence.has_one_cluster() {
-        find_clusters(topology, &mut signs, Tick::MAX);
+        find_clusters(topology, &mut signs);
     }
     if evidence.model.false_alarm_rate != Some(0.0) {
-        let lone = |sizes: &[usize]| sizes.iter().filter(|&&size| size == 1).count();
-        let mut sizes = cluster_sizes(&signs);
-        if lone(&sizes) >= NOISY {
-            let patience = patience(&signs, &sizes);
-            find_clusters(topology, &mut signs, patience);
-            sizes = cluster_sizes(&signs);
-        }
+        let sizes = cluster_sizes(&signs);
         let largest = sizes.iter().copied().max().unwrap_or(0);
-        let by_chance = 2 + lone(&sizes) / LONE_PER_MEETING;
+        let by_chance = 2 + sizes.iter().filter(|&&size| size == 1).count() / LONE_PER_MEETING;
         let least = (largest / MINOR).max(by_chance).min(largest);
-        signs.iter_mut().for_each(|sign| sign.borne_out = sizes[sign.cluster] >= least);
+        signs.iter_mut().for_each(|sign| {
+            sign.borne_out = sizes[sign.cluster] >= least && !background.has(sign.host)
+        });
         doubt_forerunners(topology, &mut signs);
     }
     signs
@@ -88,17 +80,6 @@ fn cluster_sizes(signs: &[Sign]) -> Vec<usize> {
     sizes
 }
 
-/// How many ticks apart two signs may be and still bear each other out, going by the busiest
-/// stretch of the largest cluster.
-fn patience(signs: &[Sign], sizes: &[usize]) -> Tick {
-    let largest = (0..sizes.len()).max_by_key(|&cluster| sizes[cluster]);
-    let own = signs.iter().filter(|sign| Some(sign.cluster) == largest);
-    let ticks: Vec<Tick> = own.map(|sign| sign.tick).collect();
-    let stretch = priors::USUAL_OPENING.0.min(ticks.len().div_ceil(2) + 1);
-    let busiest = ticks.windows(stretch).map(|ticks| ticks[stretch - 1] - ticks[0]).min();
-    LONG_BEFORE * busiest.unwrap_or(0).max(priors::USUAL_OPENING.1 as Tick)
-}
-
 /// Around a hub every host is near every other, so the map bears out any stray alert. Signs that
 /// came long before the rest, with no edge among them, must not set the scale of time.
 fn doubt_forerunners(topology: &Topology, signs: &mut [Sign]) {
@@ -124,15 +105,14 @@ fn doubt_forerunners(topology: &Topology, signs: &mut [Sign]) {
     rest[..forerunners].iter_mut().for_each(|sign| sign.borne_out = false);
 }
 
-/// Joins the signs that are a few edges apart, and at most `patience` ticks.
-fn find_clusters(topology: &Topology, signs: &mut [Sign], patience: Tick) {
+/// Joins the signs that are a few edges apart.
+fn find_clusters(topology: &Topology, signs: &mut [Sign]) {
     let mut clusters = UnionFind::new(signs.len());
     // For each host, the latest sign that is near it.
     let mut claims: HashMap<HostId, usize> = HashMap::with_capacity(8 * signs.len());
     for (place, sign) in signs.iter().enumerate() {
         let mut claim = |host| {
-            let earlier = claims.insert(host, place);
-            if let Some(earlier) = earlier.filter(|&at| sign.tick - signs[at].tick <= patience) {
+            if let Some(earlier) = claims.insert(host, place) {
                 clusters.union(place, earlier);
             }
         };

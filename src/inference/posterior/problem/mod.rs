@@ -17,10 +17,11 @@ use self::reach::{Reach, infected_per_report};
 use self::region::Region;
 use self::site::{Alarms, Examined, Site};
 pub use self::window::Window;
+use super::horizon::Horizon;
 use super::priors;
 use super::screen::Screened;
 use super::signs;
-use crate::evidence::{Alert, Model, Tick};
+use crate::evidence::{Alert, Model};
 use crate::topology::{HostId, Topology};
 
 /// An edge of probability 1 lets one in a million escape, so that nothing is quite impossible.
@@ -33,7 +34,6 @@ const VAST_REGION: usize = 1000;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Goal {
     Sources,
-
     /// The sources, keeping the draws themselves.
     Checks,
     Outbreak,
@@ -43,6 +43,7 @@ pub struct Problem<'a> {
     pub topology: &'a Topology,
     pub evidence: &'a Screened<'a>,
     pub model: &'a Model,
+    pub horizon: &'a Horizon,
     pub goal: Goal,
     pub window: Window,
     pub sites: Vec<Site>,
@@ -64,19 +65,18 @@ impl<'a> Problem<'a> {
     pub fn new(
         topology: &'a Topology,
         evidence: &'a Screened<'a>,
-        horizon: Tick,
+        horizon: &'a Horizon,
         goal: Goal,
         effort: u32,
     ) -> Self {
         let model = &evidence.model;
-        let in_time = |at| evidence.tick(at) <= horizon;
+        let in_time = |at| evidence.tick(at) <= horizon.tick;
         let alerts: Vec<&Alert> = evidence.alerts().take_while(|a| in_time(a.at)).collect();
-        let signs = signs::gather(topology, evidence, horizon, usize::MAX);
-
-        let window = Window::new(evidence, model, &signs, horizon, goal, effort);
-
-        let followed =
-            if goal == Goal::Outbreak { signs.clone() } else { signs::worth_following(&signs) };
+        let window = Window::new(evidence, horizon, goal, effort);
+        let followed = match goal {
+            Goal::Outbreak => horizon.signs.clone(),
+            Goal::Sources | Goal::Checks => signs::worth_following(&horizon.signs),
+        };
         let region = if topology.host_count() <= SMALL_NETWORK {
             Region::whole(topology)
         } else {
@@ -94,11 +94,13 @@ impl<'a> Problem<'a> {
         };
         let (outskirts, exits) = Outskirts::survey(topology, &region);
         let spread_guess = region.guess_spread(topology, followed.len(), window.usual_age);
-        let dismissed = signs.iter().filter(|sign| region.place(sign.host).is_none()).count();
+        let reported = evidence.signs(|_, _| true).take_while(|first| first.0 <= horizon.tick);
+        let dismissed = reported.filter(|first| region.place(first.1).is_none()).count();
         let mut problem = Self {
             topology,
             evidence,
             model,
+            horizon,
             goal,
             window,
             sites: Vec::new(),

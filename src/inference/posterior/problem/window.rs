@@ -2,10 +2,10 @@
 
 use super::Goal;
 use super::grid::{Grid, Slot};
-use crate::evidence::{Model, Tick, When};
+use crate::evidence::{Tick, When};
+use crate::inference::posterior::horizon::Horizon;
 use crate::inference::posterior::priors::{self, LogLogistic};
 use crate::inference::posterior::screen::Screened;
-use crate::inference::posterior::signs::Sign;
 
 /// Without `not_before`, the grid goes back this many times the median time unseen.
 const LOOK_BACK: f64 = 4.0;
@@ -25,7 +25,6 @@ pub struct Window {
     pub alarm_ticks: f32,
     /// The prior on the number of false alarms.
     pub false_alarms: LogLogistic,
-
     /// About how many ticks a reported host has had to spread.
     pub usual_age: f32,
     /// How many times slower the first reports come than the priors on the rates expect; from 1.
@@ -33,14 +32,9 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn new(
-        evidence: &Screened,
-        model: &Model,
-        signs: &[Sign],
-        horizon: Tick,
-        goal: Goal,
-        effort: u32,
-    ) -> Self {
+    pub fn new(evidence: &Screened, horizon: &Horizon, goal: Goal, effort: u32) -> Self {
+        let (model, Horizon { tick: horizon, signs, background, .. }) = (&evidence.model, horizon);
+        let horizon = *horizon;
         let tick = |when: When| evidence.tick(when.moment());
         let ticks = |borne_out| {
             signs.iter().filter(move |sign| sign.borne_out == borne_out).map(|sign| sign.tick)
@@ -86,13 +80,17 @@ impl Window {
         // An outbreak grows about exponentially, so the usual span goes with the logarithm.
         let share = (opening.len().max(2) as f32).log(priors::USUAL_OPENING.0 as f32);
         let slowness = (span as f32 / (share * priors::USUAL_OPENING.1)).max(1.0);
+        let alarms_from = match evidence.first_sign().filter(|_| background.start().is_some()) {
+            Some(first) => evidence.tick(first),
+            None => not_before.unwrap_or(first_sign),
+        };
         let middle = marks.get(marks.len() / 2).map_or(0, |mark| horizon - mark);
         Self {
             entry_times,
             watch_from: watch_from.map(|tick| grid.slot(tick)),
             signs: per_slot,
             false_alarms: priors::false_alarms(signs.len()),
-            alarm_ticks: (horizon + 1 - not_before.unwrap_or(first_sign)) as f32,
+            alarm_ticks: (horizon + 1 - alarms_from) as f32,
             slowness,
             usual_age: middle as f32 + 2.0 * slowness,
             grid,

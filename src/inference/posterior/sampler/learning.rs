@@ -84,7 +84,8 @@ impl<S: Simd> Learning<S> {
         })
     }
 
-    /// Tries each move once a pass, or half the time for those that matter less. The caller refreshes the state afterwards.
+    /// Tries each move once a pass, or half the time for those that matter less. The caller
+    /// refreshes the state afterwards.
     #[simd]
     pub fn step(&mut self, simd: S, state: &mut State<S>, random: &mut Random) {
         let problem = state.problem;

@@ -26,6 +26,7 @@ const DENSE: usize = 6;
 /// it back.
 const SCATTERED: usize = 12;
 const ROOT_PULL: f32 = 3.0;
+
 pub struct Pack<'a, S: Simd> {
     state: State<'a, S>,
     random: Random,
