@@ -34,8 +34,8 @@ const DATES: [&str; 13] = [
     "%d/%b/%Y",
     "%Y%m%d",
 ];
-const DAY_FIRST: [&str; 2] = ["%d/%m/%Y", "%d-%m-%Y"];
-const MONTH_FIRST: [&str; 2] = ["%m/%d/%Y", "%m-%d-%Y"];
+const DAY_FIRST: [&str; 4] = ["%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y", "%d-%b-%Y"];
+const MONTH_FIRST: [&str; 3] = ["%m/%d/%Y", "%m-%d-%Y", "%m.%d.%Y"];
 /// The longest first, since the rest of the text must be a zone.
 const CLOCKS: [&str; 4] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 
@@ -140,14 +140,18 @@ impl Times {
     }
 
     fn date<'t>(&self, text: &'t str) -> Result<(Date, &'t str), Fault> {
-        let date =
-            |formats| prefix(formats, text, |it| it.to_date().ok().filter(|it| it.year() > 99));
-        if let Some(found) = date(&DATES) {
+        let date = |formats| prefix(formats, text, |it| it.to_date().ok());
+        if let Some(found) = prefix(&DATES, text, |it| it.to_date().ok().filter(has_century)) {
             return Ok(found);
         }
         match (self.order, date(&DAY_FIRST), date(&MONTH_FIRST)) {
-            (Some(DateOrder::Dmy), found, _) | (Some(DateOrder::Mdy), _, found) => {
-                found.ok_or("must be a time whose date fits `date_order`, with a full year")
+            (Some(DateOrder::Dmy), found, _) | (Some(DateOrder::Mdy), _, found) => found
+                .and_then(|(date, rest)| Some((with_century(date)?, rest)))
+                .ok_or("must be a time whose date fits `date_order`"),
+            (None, one, other) if one.or(other).is_some_and(|(date, _)| !has_century(&date)) => {
+                Err(
+                    "a year of two digits could stand first or last; if last, set `date_order` to dmy or mdy",
+                )
             }
             (None, Some(one), Some(other)) if one != other => {
                 Err("day and month could be either way round; set `date_order` to dmy or mdy")
@@ -155,6 +159,14 @@ impl Times {
             (None, one, other) => one.or(other).ok_or(NOT_A_TIME),
         }
     }
+}
+
+fn has_century(date: &Date) -> bool {
+    date.year() > 99
+}
+
+fn with_century(date: Date) -> Option<Date> {
+    if has_century(&date) { Some(date) } else { date.with().year(2000 + date.year()).build().ok() }
 }
 
 fn without_weekday(text: &str) -> &str {

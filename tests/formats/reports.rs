@@ -201,3 +201,10 @@ fn a_body_that_came_in_a_wrapper_or_lost_its_line_ends_is_told_so() {
         assert_says(try_reports(body, "").unwrap_err(), &[words]);
     }
 }
+
+#[test]
+fn splunks_forwarder_is_not_blamed_for_the_alerts_that_it_sent() {
+    let export = "_time,host,dest\n1741119913,forwarder,ws-4\n";
+    assert_says(try_reports(export, "").unwrap_err(), &["`host_field`", "\"dest\"", "Splunk"]);
+    assert_eq!(reports(export, "host_field=dest"), ["2025-03-04T20:25:13Z ws-4"]);
+}

@@ -75,6 +75,7 @@ fn a_table_of_flows() {
 fn flows_that_went_through_pandas_or_a_spreadsheet() {
     for log in [
         "First Seen,Proto,Src Addr,Src Port,Dst Addr,Dst Port\n1741046400.0,6.0,10.0.0.1,50123.0,10.0.0.2,445.0\n",
+        "start,srcaddr,srcport,dstaddr,dstport\n1741046400,10.0.0.1,\"50,123\",10.0.0.2,445\n",
         "#path;conn;;\n#fields;ts;id.orig_h;id.resp_h;id.resp_p\n1741046400,5;10.0.0.1;10.0.0.2;445;\n",
     ] {
         assert_eq!(edges(log, "format=auto&ports=445"), ["10.0.0.1>10.0.0.2 0.1"]);

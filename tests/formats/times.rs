@@ -76,7 +76,7 @@ fn a_time_that_could_be_read_two_ways_gets_a_message() {
         ("2025-10-26 02:30:00", "timezone=Europe/Berlin", "repeated"),
         ("2025-03-14 10:00:00 CST", "", "offset"),
         ("2025-03-14", "", "time of day"),
-        ("14/03/25 10:00", "", "must be a time"),
+        ("14/03/25 10:00", "", "two digits"),
         ("1.74198E+09", "", "must be a time"),
         ("45730.85", "", "spreadsheet"),
     ] {
@@ -84,6 +84,8 @@ fn a_time_that_could_be_read_two_ways_gets_a_message() {
     }
     assert_reads("01/02/2025 10:00", "date_order=dmy", "2025-02-01T10:00:00Z");
     assert_reads("01/02/2025 10:00", "date_order=mdy", "2025-01-02T10:00:00Z");
+    assert_reads("01.02.25 10:00", "date_order=dmy", "2025-02-01T10:00:00Z");
+    assert_reads("1/2/25 10:00 PM", "date_order=mdy", "2025-01-02T22:00:00Z");
     assert_reads("02/02/2025 10:00", "", "2025-02-02T10:00:00Z");
 }
 

@@ -147,6 +147,10 @@ fn later_record(window: &mut Window) -> Result<Json> {
     for _ in 0..MOST_LINES {
         let start = window.find_text(end)?;
         end = window.find_line_end(start)?;
+        // Further than that, what is in view depends on how the input happened to arrive.
+        if end > window.limits.record_bytes {
+            break;
+        }
         if let Ok(record @ Json::Object(_)) = serde_json::from_str(window.text(start..end)) {
             return Ok(record);
         }

@@ -179,7 +179,14 @@ impl<'a> Value<'a> {
 
     #[inline]
     pub(crate) fn port(self) -> Result<u16> {
-        self.integer().ok_or_else(|| self.unexpected("a port from 0 to 65535"))
+        let port = self.integer().or_else(|| self.grouped_port());
+        port.ok_or_else(|| self.unexpected("a port from 0 to 65535"))
+    }
+
+    /// Kibana and spreadsheets may write 50123 as 50,123. But 22.000 may as well be 22.
+    fn grouped_port(self) -> Option<u16> {
+        let (thousands, rest) = self.raw.split_once([',', '.', '\'', ' ', '\u{a0}', '\u{202f}'])?;
+        (rest.len() == 3 && rest != "000").then(|| format!("{thousands}{rest}").parse().ok())?
     }
 
     /// A number within `range`, with a decimal point or comma, or a percentage.

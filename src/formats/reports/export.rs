@@ -47,6 +47,11 @@ pub(super) fn check_chosen(options: &ReportOptions, names: &[String]) -> Result<
 
 /// Fills in each field that exactly one column fits, and returns a note on each.
 pub(super) fn guess(options: &mut ReportOptions, names: &[String]) -> Result<Vec<String>> {
+    if options.host_field.is_none() && is_splunks_with_other_hosts(names) {
+        let mut error = ask_for(&required_columns(options)[..1], names);
+        error.message += "; in Splunk's exports, \"host\" is often the machine that sent the log";
+        return Err(error);
+    }
     let mut notes = Vec::new();
     let ReportOptions { time_field, host_field, signature_field, .. } = options;
     let [time, host, _, signature, _] = NAMES;
@@ -69,4 +74,11 @@ pub(super) fn guess(options: &mut ReportOptions, names: &[String]) -> Result<Vec
         }
     }
     Ok(notes)
+}
+
+fn is_splunks_with_other_hosts(names: &[String]) -> bool {
+    const ENDS: Field = &["dest", "dest_host", "dest_ip", "src", "src_host", "src_ip"];
+    names.iter().any(|name| name == "_time")
+        && has_field(names, &["host"])
+        && has_field(names, ENDS)
 }
