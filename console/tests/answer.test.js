@@ -130,11 +130,11 @@ test("the theme follows the system until the user chooses one", async (t) => {
   assert.equal(await background(), light);
 });
 
-test("the demo's own outbreak is one whose source is found behind the first alert", async (t) => {
+test("the demo's own outbreak is one whose source is found though no sensor saw it", async (t) => {
   const demo = await launch(["demo"]);
   t.after(() => demo.stop());
   assert.match(await demo.printed(/.*\d%.*/), /<- the true source$/);
-  assert.match(await demo.printed(/The first alert.*/), /would be wrong/);
+  assert.match(await demo.printed(/^(No sensor|Who else).*/), /^No sensor has reported the source/);
 });
 
 test("the demo prints an address at which its outbreak arrives live", async (t) => {

@@ -17,8 +17,8 @@ use crate::topology::{HostId, Topology};
 
 const HOSTS: usize = 2000;
 
-/// Picked for its story: the first alert is not on the source. Other seeds are as they come.
-const SHOWCASE: u64 = 54;
+/// Picked for its story: no sensor reports the source. Other seeds are as they come.
+const SHOWCASE: u64 = 71;
 
 /// The answer is printed after this many alerts, and the rest arrive while the console is open.
 const FIRST_ALERTS: usize = 30;
@@ -80,7 +80,7 @@ impl Demo {
         let alerts = self.outbreak.alerts.partition_point(|alert| alert.at <= asked_at);
         let infected = self.outbreak.infections.partition_point(|case| case.tick <= asked_at);
         println!("A worm has {infected} of them. Sensors that miss half have reported {alerts}.\n");
-        self.compare_sources()?;
+        self.compare_sources(asked_at)?;
         self.compare_suspects(&self.outbreak.infections[..infected])?;
         self.suggest();
 
@@ -94,8 +94,9 @@ impl Demo {
         Ok(())
     }
 
-    fn compare_sources(&self) -> Outcome {
-        let truth = self.topology.name(self.outbreak.sources[0]);
+    fn compare_sources(&self, now: Tick) -> Outcome {
+        let source = self.outbreak.sources[0];
+        let truth = self.topology.name(source);
         let answer = self.get("/company/source?limit=5")?;
         println!("Where it came in, with no model given:");
         print_chances(&answer["candidates"], |host| host == truth, "the true source");
@@ -105,9 +106,10 @@ impl Demo {
             "The true source is {truth}, {place} the 90% set, which holds {}.",
             credible.len()
         );
-        let first = text(&answer["earliest_report"]["host"]);
-        let verdict = if first == truth { "right" } else { "wrong" };
-        println!("The first alert was on {first}, so blaming it would be {verdict}.");
+        println!("The first alert was on {}.", text(&answer["earliest_report"]["host"]));
+        if !self.outbreak.alerts.iter().any(|alert| alert.host == source && alert.at <= now) {
+            println!("No sensor has reported the source itself.");
+        }
         if self.seed == SHOWCASE {
             println!("This outbreak was picked as an example; --seed draws others.");
         }

@@ -47,9 +47,12 @@ export function alertsReceipt(upload, answer) {
   const counts = Object.entries({ accepted, "known already": duplicates, ignored, rejected })
     .filter(([fate, count]) => count > 0 || fate === "accepted")
     .map(([fate, count]) => `${whole(count)} ${fate}`);
+  const strangers =
+    `Matching no single host of the map: ${counted(unmatched ?? 0, "report")}. If the map has ` +
+    "addresses for names, or the reverse, change `host_field` or give the map the other names.";
   const remarks = [
     ...losses(rejected, answer.reasons, answer.ignored_reasons),
-    ...(unmatched ? [`Matching no single host of the map: ${counted(unmatched, "report")}.`] : []),
+    ...(unmatched ? [strangers] : []),
     ...answer.notes,
   ];
   const tone = rejected > 0 || unmatched || accepted + duplicates === 0 ? "flawed" : "sound";

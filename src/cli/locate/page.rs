@@ -34,6 +34,12 @@ impl Display for Page<'_> {
         let evidence = &sources.evidence;
         listing(f, "Signatures behind the evidence", &evidence.signatures)?;
         listing(f, "Names that no host has", &evidence.unmatched)?;
+        if evidence.unmatched.count > 0 {
+            writeln!(
+                f,
+                "If the topology knows them otherwise, see `--host-field` and `--aliases`."
+            )?;
+        }
         listing(f, "Names that fit several hosts", &evidence.ambiguous)?;
         listing(f, "Not blamed, for their role", &evidence.excused)?;
         sources.basis.warnings.iter().try_for_each(|warning| writeln!(f, "\n{warning}"))
