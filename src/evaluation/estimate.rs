@@ -8,11 +8,8 @@ const Z: f64 = 1.96;
 /// A measured value, and the interval that holds the true one 95 times in 100.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Estimate {
-    /// What was measured.
     pub value: f64,
-    /// The lower end of the interval.
     pub low: f64,
-    /// Its upper end.
     pub high: f64,
 }
 

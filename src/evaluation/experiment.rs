@@ -27,7 +27,6 @@ pub struct Experiment {
     pub miss_rates: Vec<f64>,
     /// How many outbreaks to draw at each miss rate.
     pub outbreaks: usize,
-    /// Each is asked about every outbreak.
     pub methods: Vec<Method>,
     /// Whether the methods are told the model that the outbreaks are drawn from.
     pub told: bool,
@@ -42,7 +41,6 @@ pub struct Experiment {
      ask for fewer reports, or check that the edges connect that many hosts"
 )]
 pub struct NoOutbreak {
-    /// The reported hosts that were asked for.
     pub reports: usize,
     /// The rate at which no outbreak got that far.
     pub miss_rate: f64,

@@ -40,7 +40,6 @@ pub struct Evaluation {
 pub struct Row {
     /// The share of infected hosts that were never reported.
     pub miss_rate: f64,
-    /// The method that was asked.
     pub method: Method,
     /// The share of outbreaks whose source it ranked first.
     pub top1: Estimate,

@@ -24,11 +24,9 @@ pub enum ErrorKind {
 /// A refusal that names the place and what was expected there.
 #[derive(Debug, thiserror::Error)]
 pub struct ReadError {
-    /// What went wrong, for a program.
     pub kind: ErrorKind,
     /// Where in the file, counted from 1.
     pub line: Option<u64>,
-    /// What went wrong, for a person.
     pub message: String,
     /// The caller's own error, where the kind is [`ErrorKind::Interrupted`].
     pub cause: Option<io::Error>,

@@ -17,7 +17,6 @@ use crate::topology::Topology;
 pub struct LoadedTopology {
     /// The name that the file gives the network, if it is wormtrace's own JSON.
     pub name: Option<String>,
-    /// The network itself.
     pub topology: Topology,
     /// What became of the file's records.
     pub summary: Summary,

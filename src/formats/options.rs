@@ -147,16 +147,11 @@ pub enum ReportFormat {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, ToSchema, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
-    /// No threat in itself
     #[value(alias = "informational")]
     Info,
-    /// As Suricata's priority 3
     Low,
-    /// As Suricata's priority 2
     Medium,
-    /// As Suricata's priority 1
     High,
-    /// Graver still
     Critical,
 }
 

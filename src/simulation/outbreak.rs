@@ -6,9 +6,7 @@ use crate::topology::HostId;
 /// How one host came to be infected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Infection {
-    /// When it happened.
     pub tick: Tick,
-    /// The host that was infected.
     pub host: HostId,
     /// The host that infected it; absent for a source.
     pub infector: Option<HostId>,

@@ -24,7 +24,6 @@ pub enum Shape {
 }
 
 impl Shape {
-    /// Every shape.
     pub const ALL: [Self; 4] = [Self::Company, Self::Grid, Self::Hubs, Self::Dense];
 
     /// Draws a network of this shape with so many `hosts`.

@@ -65,9 +65,7 @@ impl Default for HostTraits {
 /// One host's neighbours in ascending order, each with the edge's chance of infection per tick.
 #[derive(Clone, Copy, Debug)]
 pub struct Links<'a> {
-    /// The neighbours.
     pub hosts: &'a [HostId],
-    /// The probability on the edge of each.
     pub probabilities: &'a [f64],
 }
 

@@ -14,11 +14,9 @@ use super::spelling::{identity, short_name, split_addresses, without_domain};
 /// What a name means in a topology.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Match<'a> {
-    /// This host, and no other.
     Host(HostId),
     /// A short name that fits each of these hosts.
     Ambiguous(&'a [HostId]),
-    /// No host.
     Unknown,
 }
 

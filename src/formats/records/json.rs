@@ -20,18 +20,20 @@ pub(crate) struct JsonRecords {
     /// Set once a broken record has run on into later lines. Parsing first could then read those
     /// lines again and again.
     measures_first: bool,
+    /// How many records in a row have been too rich for the short cut.
+    rich_records: u32,
 }
 
 impl JsonRecords {
     /// The records from here to the end of the input.
     pub(crate) fn stream() -> Self {
-        Self { in_array: false, is_member: false, measures_first: false }
+        Self { in_array: false, is_member: false, measures_first: false, rich_records: 0 }
     }
 
     /// The records of the array that starts `window`.
     pub(crate) fn array(window: &mut Window) -> Self {
         window.advance(1);
-        Self { in_array: true, is_member: true, measures_first: false }
+        Self { in_array: true, is_member: true, ..Self::stream() }
     }
 
     pub(super) fn is_in_array(&self) -> bool {
@@ -78,7 +80,7 @@ impl JsonRecords {
             return Ok(cut_short.map(Err));
         }
         let line = window.line();
-        if let Some(length) = project_flat(window.pending_text(), fields)
+        if let Some(length) = self.try_short_cut(window.pending_text(), fields)
             && is_surely_within_limits(length, window)
         {
             window.advance_within_line(length);
@@ -100,6 +102,18 @@ impl JsonRecords {
         };
         window.advance(length);
         Ok(Some(Ok(Record { line, text: window.just_read(length), fields })))
+    }
+
+    /// Gives up on a stream of rich records, such as a sensor's, lest each be read twice.
+    #[inline]
+    fn try_short_cut(&mut self, text: &str, fields: &mut Fields) -> Option<usize> {
+        const MOST_TRIES: u32 = 16;
+        if self.rich_records == MOST_TRIES {
+            return None;
+        }
+        let length = project_flat(text, fields);
+        self.rich_records = if length.is_some() { 0 } else { self.rich_records + 1 };
+        length
     }
 
     /// Advances to the next record, and returns whether there is one.

@@ -32,7 +32,6 @@ pub enum Event {
     Report {
         /// Where its record starts, counted from 1.
         line: u64,
-        /// What the record says.
         report: Report,
     },
     /// A record could not be read; the stream goes on after it.
