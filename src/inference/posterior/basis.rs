@@ -20,7 +20,7 @@ pub fn basis(problem: &Problem, outcome: &Outcome) -> Basis {
     let evidence_until = evidence.scale.end(problem.grid().horizon()).min(evidence.present());
     let mut notes = evidence.notes.clone();
     let hosts = probable(problem, |site| outcome.tally.sites[site].jumped);
-    let may_jump = problem.model.missing_edge_rate != Some(0.0);
+    let may_jump = problem.model.missing_edge_rate != Some(0.0) && !problem.is_vast();
     notes.extend((may_jump && !hosts.is_empty()).then_some(Note::OffMap { hosts }));
     let hosts = probable(problem, |site| unexplained_silence(problem, outcome, site));
     notes.extend((!hosts.is_empty()).then_some(Note::UnexplainedSilence { hosts }));

@@ -41,13 +41,15 @@ impl Plan {
         // The suspects hang on the learned rates, which must settle however large the outbreak.
         let learns_all = problem.goal == Goal::Outbreak && problem.learns_pace();
         let warm_up = if learns_all { warm_up.max(4 * WARM_UP) } else { warm_up };
-        // More effort is split between more chains, for more cores, and longer ones.
+        // A second round over thousands of hosts leaves their probabilities as they were.
+let least_rounds = if problem.goal == Goal::Outbreak { 2 } else { 3 };
+// More effort is split between more chains, for more cores, and longer ones.
         let packs = 2 * effort.isqrt() as usize;
         Self {
             packs,
             warm_up,
             first_round,
-            most_sweeps: affordable.max(3 * first_round) * effort as usize * 2 / packs,
+            most_sweeps: affordable.max(least_rounds * first_round) * effort as usize * 2 / packs,
             tolerance: tolerance / f64::from(effort).sqrt(),
         }
     }
