@@ -12,10 +12,19 @@ use super::runs::Key;
 use super::{Error, Incident};
 use crate::inference::{Cancel, Cancelled};
 
+/// How long an inference is likely to take. Each kind has threads of its own, so that the source
+/// never waits in line behind the suspects of a large outbreak.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Length {
+    Short,
+    Long,
+}
+
 /// Runs inferences on all cores, with a bounded number running or waiting.
 #[derive(Debug)]
 pub struct Pool {
-    threads: ThreadPool,
+    /// By [`Length`].
+    threads: [ThreadPool; 2],
     capacity: usize,
     places: Arc<Semaphore>,
     /// Bounds the scans of an incident, which must not queue behind an inference.
@@ -26,15 +35,10 @@ pub struct Pool {
 
 impl Pool {
     pub(super) fn new(capacity: usize, closing: CancellationToken) -> Self {
-        let threads = ThreadPoolBuilder::new()
-            .thread_name(|number| format!("inference-{number}"))
-            // The panic is logged as it happens, and its waiters see that no result came.
-            .panic_handler(drop)
-            .build()
-            .expect("the inference threads start");
+        let threads = [5, 10].map(start_threads);
         let capacity = capacity.min(Semaphore::MAX_PERMITS);
         Self {
-            scans: Arc::new(Semaphore::new(2 * threads.current_num_threads())),
+            scans: Arc::new(Semaphore::new(2 * threads[0].current_num_threads())),
             threads,
             capacity,
             places: Arc::new(Semaphore::new(capacity)),
@@ -48,6 +52,7 @@ impl Pool {
     pub(super) async fn infer<T: Send + Sync + 'static>(
         &self,
         incident: &Arc<Incident>,
+        length: Length,
         amount: usize,
         infer: impl FnOnce(&Incident, &Cancel) -> Result<T, Cancelled> + Send + 'static,
     ) -> Result<Arc<T>, Error> {
@@ -64,7 +69,7 @@ impl Pool {
             let place = place.map_err(|_| Error::Overloaded("inferences"))?;
             self.started.fetch_add(1, Ordering::Relaxed);
             let incident = incident.clone();
-            self.threads.spawn_fifo(move || {
+            self.threads[length as usize].spawn_fifo(move || {
                 let result = cancel.check().and_then(|()| infer(&incident, &cancel));
                 drop(place);
                 if let Ok(result) = result {
@@ -103,4 +108,20 @@ impl Pool {
     pub fn started(&self) -> u64 {
         self.started.load(Ordering::Relaxed)
     }
+}
+
+/// One thread for each core. On Linux they are `nicer` than the rest of the process, so that a
+/// report does not wait for their turn on a core to end.
+fn start_threads(nicer: i32) -> ThreadPool {
+    ThreadPoolBuilder::new()
+        .thread_name(move |number| format!("inference-{nicer}-{number}"))
+        .start_handler(move |_| {
+            // Elsewhere this would slow the whole process.
+            #[cfg(target_os = "linux")]
+            let _ = rustix::process::nice(nicer);
+        })
+        // The panic is logged as it happens, and its waiters see that no result came.
+        .panic_handler(drop)
+        .build()
+        .expect("the inference threads start")
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::pool::Length;
 use super::{Error, Incident, Pool};
 use crate::evidence::{Name, When};
 use crate::inference::posterior::{Checks, MAX_EFFORT, Outbreak, Picture, Question, Sources};
@@ -94,7 +95,7 @@ impl Pool {
         match method {
             Method::Posterior => self.sources(incident, effort).await.map(Ranking::Posterior),
             Method::Dmp => {
-                let ranking = self.infer(incident, limit, move |incident, cancel| {
+                let ranking = self.infer(incident, Length::Long, limit, move |incident, cancel| {
                     dmp::rank(&incident.state(), limit, cancel)
                 });
                 ranking.await.map(Ranking::Dmp)
@@ -113,7 +114,8 @@ impl Pool {
         incident: &Arc<Incident>,
         effort: Effort,
     ) -> Result<Arc<Sources>, Error> {
-        self.sample(incident, effort, |question| question.sources()).await
+        let length = if effort == Effort::default() { Length::Short } else { Length::Long };
+        self.sample(incident, length, effort, |question| question.sources()).await
     }
 
     /// Who has the worm now, and from whom.
@@ -122,7 +124,7 @@ impl Pool {
         incident: &Arc<Incident>,
         effort: Effort,
     ) -> Result<Arc<Outbreak>, Error> {
-        self.sample(incident, effort, |question| question.outbreak()).await
+        self.sample(incident, Length::Long, effort, |question| question.outbreak()).await
     }
 
     pub async fn picture(
@@ -141,16 +143,17 @@ impl Pool {
         incident: &Arc<Incident>,
         effort: Effort,
     ) -> Result<Arc<Checks>, Error> {
-        self.sample(incident, effort, |question| question.next_checks()).await
+        self.sample(incident, Length::Long, effort, |question| question.next_checks()).await
     }
 
     async fn sample<T: Send + Sync + 'static>(
         &self,
         incident: &Arc<Incident>,
+        length: Length,
         Effort(effort): Effort,
         ask: fn(Question) -> Result<T, Cancelled>,
     ) -> Result<Arc<T>, Error> {
-        let answer = self.infer(incident, effort as usize, move |incident, cancel| {
+        let answer = self.infer(incident, length, effort as usize, move |incident, cancel| {
             let (topology, timeline) = (incident.topology(), incident.timeline());
             ask(Question { topology, model: incident.model(), timeline, effort, cancel })
         });

@@ -6,6 +6,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::json;
 
+use crate::long::grid;
 use crate::operation::metric;
 use crate::server::{Server, eventually};
 
@@ -69,6 +70,22 @@ fn with_no_room_for_an_inference_a_question_is_asked_to_retry_and_reports_go_on(
     refusal.refused(503, "overloaded");
     assert!(refusal.header("retry-after").is_some());
     server.get("net/state").ok();
+}
+
+#[test]
+fn the_source_does_not_wait_behind_the_suspects_of_a_large_outbreak() {
+    let server = Server::with(&[("RAYON_NUM_THREADS", "1")]);
+    server.put("grid", grid(100)).ok();
+    let swept: Vec<_> = (0..5000).map(|n| format!("{}-{}", n / 100, n % 100)).collect();
+    server.post("grid/detections?incident=large", json!({"tick": 0, "hosts": swept})).ok();
+    server.post("grid/detections", json!({"tick": 0, "host": "5-5"})).ok();
+
+    let path = "/v1/topologies/grid/suspects?incident=large&effort=64";
+    let _waiting = server.raw(&format!("GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n"));
+    let busy = || metric(&server, "wormtrace_inferences_busy");
+    eventually("it infers", || (busy() == 1.0).then_some(()));
+    server.get("grid/source").ok();
+    assert_eq!(busy(), 1.0);
 }
 
 #[test]

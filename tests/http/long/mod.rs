@@ -6,7 +6,7 @@ mod pressure;
 mod schema;
 
 /// An edge table: a square grid of hosts called `ROW-COLUMN`.
-fn grid(side: usize) -> String {
+pub fn grid(side: usize) -> String {
     let mut table = "source,target,probability\n".to_owned();
     for (line, step) in (0..side).flat_map(|line| (1..side).map(move |step| (line, step))) {
         let last = step - 1;

@@ -25,12 +25,12 @@ impl Reach {
     pub fn new(model: &Model, window: &Window, goal: Goal, signs: usize, effort: u32) -> Self {
         let per_sign = infected_per_report(model);
         let (hosts, bystanders) = match goal {
- Goal::Outbreak => {
-   // In a large outbreak, most silent hosts are bystanders that are as well summed out.
-   let large = 1500.0 + 0.4 * (per_sign - 1.0) * signs as f64;
-   (200.0 + (per_sign.max(3.0) * signs as f64).min(large), 0.3)
- }
- Goal::Sources | Goal::Checks => (12.0 + per_sign * signs as f64, 0.0),
+            Goal::Outbreak => {
+                // In a large outbreak, most silent hosts are bystanders that are as well summed out.
+                let large = 1500.0 + 0.4 * (per_sign - 1.0) * signs as f64;
+                (200.0 + (per_sign.max(3.0) * signs as f64).min(large), 0.3)
+            }
+            Goal::Sources | Goal::Checks => (12.0 + per_sign * signs as f64, 0.0),
         };
         let usual_spread = priors::SPREAD_RATE.median / window.slowness;
         let must_connect =

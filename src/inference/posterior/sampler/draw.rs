@@ -8,6 +8,7 @@ use super::lanes::{
 };
 use super::state::State;
 use super::surroundings::Surroundings;
+use super::tables::Tables;
 use super::trees::Member;
 use crate::inference::posterior::problem::site::Channel;
 
@@ -21,8 +22,9 @@ pub struct Node<S: Simd> {
     pub spared: Vec<Lanes<S>>,
     /// The chance that its parent infects it in the slot, once able to.
     down: Vec<Lanes<S>>,
-    /// The chance that it infects its parent in the slot, once able to.
+    /// The chance that it infects its parent in the slot, unless that is the same.
     up: Vec<Lanes<S>>,
+    is_symmetric: bool,
     /// The chance that it infected its parent in the slot, given that no later child did.
     blame: Vec<Lanes<S>>,
     slot: Lanes<S>,
@@ -49,6 +51,7 @@ impl<S: Simd> Drawing<S> {
             spared: table.clone(),
             down: table.clone(),
             up: table.clone(),
+            is_symmetric: false,
             blame: table.clone(),
             slot: zero,
             open: zero.simd_lt(zero),
@@ -71,9 +74,8 @@ impl<S: Simd> Drawing<S> {
             node.scale();
             if let Some((parent, edges)) = member.parent {
                 fill_chances(state, edges.outbound, &mut node.down);
-                if edges.inbound == edges.outbound {
-                    node.up.copy_from_slice(&node.down);
-                } else {
+                node.is_symmetric = edges.inbound == edges.outbound;
+                if !node.is_symmetric {
                     fill_chances(state, edges.inbound, &mut node.up);
                 }
                 node.send(&mut earlier[parent], &mut self.scratch);
@@ -100,12 +102,16 @@ impl<S: Simd> Drawing<S> {
 
 #[inline(always)]
 fn fill_chances<S: Simd>(state: &State<S>, channel: Channel, chances: &mut [Lanes<S>]) {
-    let pace = &state.tables.pace;
+    let Tables { pace, keeps_pace, .. } = &state.tables;
     let (working, stopped) = chances.split_at_mut(channel.until.into());
     stopped.fill(splat(state.simd, 0.0));
-    for (entry, &pace) in working.iter_mut().zip(pace) {
-        // Even the surest edge can fail, or one report could rule out every state.
-        *entry = chance((pace * channel.hazard).min(14.0));
+    let (mut carries, mut is_known) = (pace[0], false);
+    for (entry, (&pace, &keeps_pace)) in working.iter_mut().zip(pace.iter().zip(keeps_pace)) {
+        if !is_known {
+            // Even the surest edge can fail, or one report could rule out every state.
+            carries = chance((pace * channel.hazard).min(14.0));
+        }
+        (*entry, is_known) = (carries, keeps_pace);
     }
     for slot in channel.attack_slots(state.problem.slots()) {
         let attack = -(-channel.attack).exp_m1();
@@ -134,7 +140,8 @@ impl<S: Simd> Node<S> {
     fn send(&mut self, parent: &mut Self, not_earlier: &mut [Lanes<S>]) {
         let slots = not_earlier.len();
         let (fresh, spared) = (&self.fresh[..slots], &self.spared[..slots]);
-        let (down, up, blame) = (&self.down[..slots], &self.up[..slots], &mut self.blame[..slots]);
+        let up = if self.is_symmetric { &self.down } else { &self.up };
+        let (down, up, blame) = (&self.down[..slots], &up[..slots], &mut self.blame[..slots]);
         let zero = splat(self.slot.simd, 0.0);
 
         let mut later = zero;
@@ -180,7 +187,8 @@ impl<S: Simd> Node<S> {
     ) {
         let slots = sums.len();
         let (fresh, spared) = (&self.fresh[..slots], &self.spared[..slots]);
-        let (down, up, earlier) = (&self.down[..slots], &self.up[..slots], &mut earlier[..slots]);
+        let up = if self.is_symmetric { &self.down } else { &self.up };
+        let (down, up, earlier) = (&self.down[..slots], &up[..slots], &mut earlier[..slots]);
         let (zero, one) = (splat(draw.simd, 0.0), splat(draw.simd, 1.0));
         let infected_parent = parent.open & draw.simd_lt(gather(&self.blame, parent.slot));
         let may_have_tried = parent.open;
@@ -198,8 +206,9 @@ impl<S: Simd> Node<S> {
         let (mut exposed, mut sum) = (zero, zero);
         for slot in 0..slots {
             let together = only(parent.slot.simd_eq(slot_value(slot)), not_earlier);
-            let after_fresh = (earlier[slot] + together + exposed).mul_add(fresh[slot], sum);
-            sum = (exposed * down[slot]).mul_add(spared[slot], after_fresh);
+            let as_fresh = (earlier[slot] + together + exposed) * fresh[slot];
+            let after_fresh = sum + as_fresh;
+            sum += (exposed * down[slot]).mul_add(spared[slot], as_fresh);
             sums[slot] = [after_fresh, sum];
             exposed = exposed.mul_add(one - down[slot], together);
         }
@@ -212,8 +221,8 @@ impl<S: Simd> Node<S> {
         let mark = draw * total;
         let (mut past_fresh, mut past_both) = (splat(draw.simd, 0.0), splat(draw.simd, 0.0));
         for &[after_fresh, after_both] in within {
-            past_fresh = after_fresh.simd_le(mark).select(past_fresh + 1.0, past_fresh);
-            past_both = after_both.simd_le(mark).select(past_both + 1.0, past_both);
+            past_fresh += only(after_fresh.simd_le(mark), 1.0);
+            past_both += only(after_both.simd_le(mark), 1.0);
         }
         self.slot = past_both;
         self.open = past_fresh.simd_eq(past_both);

@@ -42,8 +42,8 @@ impl Plan {
         let learns_all = problem.goal == Goal::Outbreak && problem.learns_pace();
         let warm_up = if learns_all { warm_up.max(4 * WARM_UP) } else { warm_up };
         // A second round over thousands of hosts leaves their probabilities as they were.
-let least_rounds = if problem.goal == Goal::Outbreak { 2 } else { 3 };
-// More effort is split between more chains, for more cores, and longer ones.
+        let least_rounds = if problem.goal == Goal::Outbreak { 2 } else { 3 };
+        // More effort is split between more chains, for more cores, and longer ones.
         let packs = 2 * effort.isqrt() as usize;
         Self {
             packs,

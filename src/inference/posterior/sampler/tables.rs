@@ -16,6 +16,8 @@ const FASTEST_SENSOR: f32 = 16.0;
 pub struct Tables<S: Simd> {
     /// Multiplies an edge's hazard into that of the step that ends in the slot.
     pub pace: Vec<Lanes<S>>,
+    /// Whether the next slot has the same pace in every chain, so that what follows from it is too.
+    pub keeps_pace: Vec<bool>,
     /// The hazard of a first report, for a visible host that is infected throughout the slot.
     pub sensing: Vec<Lanes<S>>,
     /// The chance of that report; and of one in the very slot of the infection.
@@ -38,6 +40,7 @@ impl<S: Simd> Tables<S> {
         let classes = problem.outskirts.classes.len();
         Self {
             pace: zeros.clone(),
+            keeps_pace: vec![false; zeros.len()],
             sensing: zeros.clone(),
             seen: vec![[zeros[0]; 2]; zeros.len()],
             silence: vec![splat(simd, 1.0); zeros.len()],
@@ -58,6 +61,7 @@ impl<S: Simd> Tables<S> {
         let mut unseen_later = one;
         for slot in (0..grid.len()).rev() {
             self.pace[slot] = rates.spread * rates.spread_surges[slot] * grid.step(slot);
+            self.keeps_pace[slot] = self.pace[slot].simd_eq(self.pace[slot + 1]).all_true();
             let per_tick = speed.min(FASTEST_SENSOR) * rates.sensor_surges[slot];
             let watched = rates.watch_from.simd_le(slot_value(slot));
             let sensing = only(watched, per_tick * grid.width(slot));
@@ -85,7 +89,7 @@ impl<S: Simd> Tables<S> {
             let Some(before) = slot.checked_sub(1).filter(|_| !self.quiet.is_empty()) else {
                 continue;
             };
-            if self.pace[slot].simd_ne(self.pace[slot + 1]).any_true() {
+            if !self.keeps_pace[slot] {
                 for (carries, hazard) in carries.iter_mut().zip(outskirts.hazards) {
                     *carries = chance(self.pace[slot] * hazard);
                 }
