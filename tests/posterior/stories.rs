@@ -191,6 +191,15 @@ fn a_wrong_clock_is_flagged_and_changes_nothing() {
 }
 
 #[test]
+fn an_examination_made_weeks_later_counts_and_is_no_wrong_clock() {
+    let topology = line();
+    let incident = Incident::new(&topology, Model::default()).alerts(&wave(50, 100, 6));
+    let sources = incident.finding(51, 40_000, Verdict::Infected { since: Some(97) }).sources();
+    assert_eq!(sources.candidates[0].host, 51);
+    assert_eq!(sources.basis.unwrap().notes, []);
+}
+
+#[test]
 fn a_host_found_clean_after_its_report_is_pointed_out() {
     let topology = line();
     let incident = Incident::new(&topology, Model::default()).alerts(&wave(50, 100, 4));

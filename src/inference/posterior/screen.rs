@@ -110,12 +110,11 @@ impl<'a> Screened<'a> {
             .chain(quiet().take_while(early))
             .chain(findings().take_while(early))
             .chain(alerts().rev().take_while(late))
-            .chain(quiet().rev().take_while(late))
-            .chain(findings().rev().take_while(late));
+            .chain(quiet().rev().take_while(late));
         self.notes.extend(strays.map(|(host, at)| Note::WrongClock { host, at }));
     }
 
-    /// An examination that is dated far ahead still says what it found, so it is moved to now.
+    /// An examination may be made weeks after the logs end, so one dated far ahead counts as now.
     fn gather_findings(&mut self) {
         let believed = self.timeline.findings().filter(|found| found.at >= *self.believed.start());
         for finding in believed {
