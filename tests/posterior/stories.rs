@@ -194,9 +194,11 @@ fn a_wrong_clock_is_flagged_and_changes_nothing() {
 fn an_examination_made_weeks_later_counts_and_is_no_wrong_clock() {
     let topology = line();
     let incident = Incident::new(&topology, Model::default()).alerts(&wave(50, 100, 6));
-    let sources = incident.finding(51, 40_000, Verdict::Infected { since: Some(97) }).sources();
-    assert_eq!(sources.candidates[0].host, 51);
-    assert_eq!(sources.basis.unwrap().notes, []);
+    let found = Verdict::Infected { since: Some(97) };
+    let [at_once, later] = [incident.timeline.present().unwrap(), 40_000]
+        .map(|at| incident.clone().finding(51, at, found).sources());
+    assert!(later == at_once && later != incident.sources());
+    assert_eq!(later.basis.unwrap().notes, []);
 }
 
 #[test]
