@@ -54,13 +54,14 @@ fn batches(server: &Server, network: &Network, alerts: &[Alert], kind: &str) {
         reports.map(|report| report.host.len() as i64 + report.tick).sum::<i64>()
     });
 
-    let (mut client, incident) = (server.client(), Incident::new("large", "batches"));
-    let posts = (0..ROUNDS).map(|_| {
-        let (seconds, ()) = timed(|| bodies.iter().for_each(|body| client.post(&incident, body)));
-        client.delete(&incident);
-        seconds
-    });
+    let mut client = server.client();
+    let incidents: [_; ROUNDS] = std::array::from_fn(|round| Incident::new("large", round));
+    let posts = incidents
+        .iter()
+        .map(|incident| timed(|| bodies.iter().for_each(|body| client.post(incident, body))).0);
     let posted = rate(posts.fold(f64::MAX, f64::min));
+    // Only now, or freeing one round's reports would be timed with the next.
+    incidents.iter().for_each(|incident| client.delete(incident));
     let label = format!("batched reports {kind} / serde_json to values");
     compare(&label, posted, rate(values), AtLeast(0.25));
     compare("  the same / serde_json to a borrowed struct", posted, rate(typed), Target::None);

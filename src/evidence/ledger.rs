@@ -83,40 +83,43 @@ impl Ledger {
         topology: &Topology,
         reports: &[Arc<Report>],
     ) -> Vec<Result<bool, Misfit>> {
-        self.add_under(&Model::default(), topology, reports)
+        let hosts = look_up(topology, reports);
+        self.add_under(&Model::default(), topology, reports.iter().zip(hosts))
     }
 
-    /// As [`Self::add`], for reports that must also fit the clock of `model`.
+    /// As [`Self::add`], for reports that have been [looked up](look_up), and that must also fit
+    /// the clock of `model`.
     pub(crate) fn add_under<'a>(
         &mut self,
         model: &Model,
         topology: &Topology,
-        reports: impl IntoIterator<Item = &'a Arc<Report>>,
+        reports: impl IntoIterator<Item = (&'a Arc<Report>, Option<HostId>)>,
     ) -> Vec<Result<bool, Misfit>> {
-        let (mut clock, mut fitting) = (self.clock(), Vec::new());
-        let fit = |report: &'a Arc<Report>| {
+        let (mut clock, mut fitting, mut hosts) = (self.clock(), Vec::new(), Vec::new());
+        let fit = |(report, host): (&'a Arc<Report>, _)| {
             clock = Some(check_fit(report, clock, model)?);
             fitting.push(report);
+            hosts.push(host);
             Ok(fitting.len() - 1)
         };
         let places: Vec<_> = reports.into_iter().map(fit).collect();
         if let (None, Some(clock)) = (self.clock(), clock) {
             self.timeline = Timeline::new(clock);
         }
-        let is_new = self.add_fitting(topology, &fitting);
+        let is_new = self.reports.add(&fitting);
+        let all = fitting.into_iter().zip(hosts).zip(&is_new);
+        self.enter_all(topology, all.filter_map(|(report, is_new)| is_new.then_some(report)));
         places.into_iter().map(|place| place.map(|place| is_new[place])).collect()
     }
 
-    fn add_fitting(&mut self, topology: &Topology, reports: &[&Arc<Report>]) -> Vec<bool> {
-        let is_new = self.reports.add(reports);
-        let new = reports.iter().zip(&is_new).filter_map(|(report, new)| new.then_some(report));
-        // In a loop of their own, the lookups wait for memory side by side.
-        let resolve = |report: &Report| report.statement.host().map(|name| topology.resolve(name));
-        let matches: Vec<_> = new.clone().map(|report| resolve(report)).collect();
-
+    fn enter_all<'a>(
+        &mut self,
+        topology: &Topology,
+        new: impl Iterator<Item = (&'a Arc<Report>, Option<HostId>)>,
+    ) {
         let (mut alerts, mut findings, mut quiet) = (Vec::new(), Vec::new(), Vec::new());
-        for (report, found) in new.zip(matches) {
-            match found.and_then(|found| self.enter(topology, report, found)) {
+        for (report, host) in new {
+            match self.enter(topology, report, host) {
                 Some(Entry::Alert(alert)) => alerts.push(alert),
                 Some(Entry::Finding(finding)) => findings.push(finding),
                 // A report that says nothing of any host still shows that time has passed.
@@ -127,12 +130,17 @@ impl Ledger {
         self.timeline.add_alerts(alerts);
         self.timeline.add_findings(findings);
         self.timeline.add_quiet(quiet);
-        is_new
     }
 
-    /// Counts the report's names, given what its host's name was `found` to mean.
-    fn enter(&mut self, topology: &Topology, report: &Report, found: Match) -> Option<Entry> {
+    /// Counts the report's names, and says what it comes to.
+    fn enter(
+        &mut self,
+        topology: &Topology,
+        report: &Report,
+        host: Option<HostId>,
+    ) -> Option<Entry> {
         let name = report.statement.host()?;
+        let found = host.map_or_else(|| topology.resolve(name), Match::Host);
         let host = self.identify(name, found);
         let at = report.when.moment();
         let (host, verdict) = match &report.statement {
@@ -174,6 +182,15 @@ impl Ledger {
         rule.into_iter().for_each(|rule| self.signatures.count(rule));
         Some(Entry::Alert(alert))
     }
+}
+
+/// The one host that each report is on, if there is one. In a loop of their own, the lookups wait
+/// for memory side by side.
+pub(crate) fn look_up<'a>(
+    topology: &Topology,
+    reports: impl IntoIterator<Item = &'a Arc<Report>>,
+) -> Vec<Option<HostId>> {
+    reports.into_iter().map(|report| topology.find(report.statement.host()?)).collect()
 }
 
 /// The clock of the report, which must be `clock` if there is one.

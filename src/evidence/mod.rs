@@ -11,6 +11,7 @@ mod tally;
 mod time;
 mod timeline;
 
+pub(crate) use ledger::look_up;
 pub use ledger::{Ledger, Misfit};
 pub use model::{InvalidModel, Model};
 pub(crate) use notebook::{HostNotes, Notebook};

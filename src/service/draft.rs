@@ -4,9 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::{Error, Incident, Limits, Selection, View, check_name};
-use crate::evidence::{Misfit, Model, Name};
+use crate::evidence::{Misfit, Model, Name, Report, look_up};
 use crate::store::{Entry, Fact, Reports, TopologyFile};
-use crate::topology::Topology;
+use crate::topology::{HostId, Topology};
 
 /// A commit takes no more changes once it has been offered this many reports, so that a flood
 /// does not keep the first of them waiting.
@@ -21,6 +21,24 @@ pub struct Draft {
     deleted: Vec<Arc<Incident>>,
     offered: usize,
     limits: Limits,
+}
+
+/// Reports on their way in, with the work that their reader can do to spare the writer.
+#[derive(Debug)]
+pub(super) struct Batch {
+    reports: Reports,
+    /// Where each is in the sender's body.
+    lines: Vec<u64>,
+    /// The host that each is on, in the `topology` that stood when they were read.
+    hosts: Vec<Option<HostId>>,
+    topology: Arc<Topology>,
+}
+
+impl Batch {
+    pub fn new(reports: Vec<Arc<Report>>, lines: Vec<u64>, topology: Arc<Topology>) -> Self {
+        let hosts = look_up(&topology, &reports);
+        Self { reports: Reports::encoded(reports), lines, hosts, topology }
+    }
 }
 
 /// What became of a batch of reports.
@@ -40,19 +58,18 @@ impl Draft {
         Self { view: view.clone(), entries, has_new_topology: false, deleted, offered: 0, limits }
     }
 
-    /// Adds `reports`, which are on these `lines` of the sender's body.
-    pub(super) fn add_reports(
-        &mut self,
-        name: &Name,
-        mut reports: Reports,
-        lines: &[u64],
-    ) -> Result<Added, Error> {
+    pub(super) fn add_reports(&mut self, name: &Name, batch: Batch) -> Result<Added, Error> {
+        let Batch { mut reports, lines, hosts, topology } = batch;
         let mut incident = self.open(name)?;
         self.offered += lines.len();
         let unmatched = incident.ledger().unmatched_reports();
-        let outcomes = incident.add(reports.list());
+        let outcomes = if Arc::ptr_eq(&topology, &self.view.topology) {
+            incident.add_looked_up(reports.list(), hosts)
+        } else {
+            incident.add(reports.list())
+        };
         let mut added = Added::default();
-        for (&outcome, &line) in outcomes.iter().zip(lines) {
+        for (&outcome, line) in outcomes.iter().zip(lines) {
             match outcome {
                 Ok(true) => added.accepted += 1,
                 Ok(false) => added.duplicates += 1,
@@ -163,5 +180,31 @@ impl Draft {
     fn log(&mut self, name: &Name, fact: Fact) {
         self.view.revision += 1;
         self.entries.push(Entry { revision: self.view.revision, incident: name.clone(), fact });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::evidence::{Statement, When};
+    use crate::topology::TopologyBuilder;
+
+    #[test]
+    fn a_batch_that_was_read_under_an_older_topology_is_matched_afresh() {
+        let [old, new] = [["a", "b"], ["b", "a"]].map(|names| {
+            let mut builder = TopologyBuilder::default();
+            names.into_iter().for_each(|name| _ = builder.host(name));
+            Arc::new(builder.build(true))
+        });
+        let report =
+            Report { when: When::Tick(1), statement: Statement::Clean { host: "a".into() } };
+        let batch = Batch::new(vec![Arc::new(report)], vec![1], old);
+
+        let (name, incidents) = Default::default();
+        let view = View { name, revision: 1, topology: new, incidents };
+        let mut draft = Draft::new(&view, Limits::default());
+        draft.add_reports(&"default".into(), batch).unwrap();
+        let incident = draft.view.incident("default");
+        assert!(incident.timeline().findings().map(|finding| finding.host).eq([1]));
     }
 }

@@ -8,8 +8,9 @@ use super::runs::Runs;
 use crate::correction::{CorrectedState, Correction};
 use crate::evidence::{
     Clock, InvalidModel, Ledger, Misfit, Model, Moment, Report, Scale, Statement, Timeline, When,
+    look_up,
 };
-use crate::topology::Topology;
+use crate::topology::{HostId, Topology};
 
 /// An incident at one revision. A clone costs next to nothing, whatever the evidence.
 #[derive(Clone, Debug)]
@@ -43,7 +44,7 @@ impl Incident {
         reports: impl Iterator<Item = &'a Arc<Report>>,
     ) -> Self {
         let mut incident = Self { model, ..Self::new(topology) };
-        incident.ledger.add_under(&Model::default(), &incident.topology, reports);
+        incident.ledger.add(&incident.topology, &Vec::from_iter(reports.cloned()));
         incident
     }
 
@@ -74,11 +75,20 @@ impl Incident {
 
     /// Adds the reports that fit, and says of each whether it is new, or why it has no place.
     pub fn add(&mut self, reports: &[Arc<Report>]) -> Vec<Result<bool, Misfit>> {
+        self.add_looked_up(reports, look_up(&self.topology, reports))
+    }
+
+    /// As [`Self::add`], given the `hosts` that the reports are on.
+    pub(super) fn add_looked_up(
+        &mut self,
+        reports: &[Arc<Report>],
+        hosts: Vec<Option<HostId>>,
+    ) -> Vec<Result<bool, Misfit>> {
         if self.ledger.clock().is_none() {
             // A correction of the empty timeline counts in ticks, which these reports may not.
             self.progress = Arc::default();
         }
-        self.ledger.add_under(&self.model, &self.topology, reports)
+        self.ledger.add_under(&self.model, &self.topology, reports.iter().zip(hosts))
     }
 
     pub fn set_model(&mut self, model: Model) -> Result<(), InvalidModel> {

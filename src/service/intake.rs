@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::mem::take;
 use std::sync::Arc;
 
-use super::{Added, Committed, Draft, Error, Pending, Writer};
+use super::draft::{Added, Batch};
+use super::{Committed, Draft, Error, Pending, Writer};
 use crate::evidence::{Misfit, Name, Report};
-use crate::store::Reports;
 
 /// Small enough that the writer gets to work while most of a shipper's body is still unread.
 const BATCH: usize = 1024;
@@ -78,9 +78,9 @@ impl Intake {
 
     fn submit(&mut self) -> Result<(), Error> {
         if !self.batch.is_empty() {
-            let (incident, lines) = (self.incident.clone(), take(&mut self.lines));
-            let reports = Reports::encoded(take(&mut self.batch));
-            let add = move |draft: &mut Draft| draft.add_reports(&incident, reports, &lines);
+            let (incident, topology) = (self.incident.clone(), self.writer.view().topology.clone());
+            let batch = Batch::new(take(&mut self.batch), take(&mut self.lines), topology);
+            let add = move |draft: &mut Draft| draft.add_reports(&incident, batch);
             self.in_flight.push_back(self.writer.submit(add)?);
         }
         Ok(())

@@ -24,7 +24,6 @@ use std::thread::JoinHandle;
 use tempfile::NamedTempFile;
 use tokio_util::sync::CancellationToken;
 
-use draft::Added;
 pub use draft::Draft;
 pub use error::{Error, check_name};
 pub use incident::Incident;

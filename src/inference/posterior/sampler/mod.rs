@@ -66,17 +66,19 @@ fn run_packs<S: Simd>(
     plan: &Plan,
     cancel: &Cancel,
 ) -> Result<Outcome, Cancelled> {
-    let mut packs: Vec<_> =
-        (0..plan.packs as u64).map(|seed| Pack::new(simd, problem, seed)).collect();
-    // The first look upstream is one edge deep, since no chain yet knows where to look further.
-    let shallow = Upstream::new(problem, &packs[0].typical(), &vec![0.0; problem.sites.len()]);
-    let starts: Vec<Vec<f32>> = (packs.par_iter_mut())
-        .map(|pack| {
-            pack.set_upstream(&shallow);
-            pack.scatter(plan.warm_up / 3, cancel)?;
-            pack.warm_up(plan.warm_up, cancel)
-        })
-        .collect::<Result<_, _>>()?;
+    let start = |seed| {
+        let mut pack = Pack::new(simd, problem, seed as u64);
+        // The first look upstream is one edge deep, since no chain yet knows where to look further.
+        pack.set_upstream(&Upstream::new(
+            problem,
+            &pack.typical(),
+            &vec![0.0; problem.sites.len()],
+        ));
+        pack.scatter(plan.warm_up / 3, cancel)?;
+        pack.warm_up(plan.warm_up, cancel).map(|starts| (pack, starts))
+    };
+    let (mut packs, starts): (Vec<_>, Vec<_>) =
+        (0..plan.packs).into_par_iter().map(start).collect::<Result<_, _>>()?;
     let mean =
         |site: usize| starts.iter().map(|starts| starts[site]).sum::<f32>() / plan.packs as f32;
     let entered: Vec<f32> =
