@@ -184,13 +184,10 @@ impl Ledger {
     }
 }
 
-/// The one host that each report is on, if there is one. In a loop of their own, the lookups wait
-/// for memory side by side.
-pub(crate) fn look_up<'a>(
-    topology: &Topology,
-    reports: impl IntoIterator<Item = &'a Arc<Report>>,
-) -> Vec<Option<HostId>> {
-    reports.into_iter().map(|report| topology.find(report.statement.host()?)).collect()
+/// The one host that each report is on, if there is one. It means nothing for a report on no host.
+pub(crate) fn look_up(topology: &Topology, reports: &[Arc<Report>]) -> Vec<Option<HostId>> {
+    let names = reports.iter().map(|report| report.statement.host().map_or("", Name::as_str));
+    topology.find_all(&Vec::from_iter(names))
 }
 
 /// The clock of the report, which must be `clock` if there is one.

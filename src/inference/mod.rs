@@ -4,5 +4,6 @@ mod cancel;
 pub mod dmp;
 pub mod earliest;
 pub mod posterior;
+mod turn;
 
 pub use cancel::{Cancel, Cancelled};

@@ -9,8 +9,10 @@ use serde_json::value::{RawValue, to_raw_value};
 use super::{StoreError, checksum, to_json, verified};
 use crate::evidence::{Model, Name, Report};
 
+/// Without the index, deleting one incident would hold up the writer for a scan of all the others.
 pub(super) const SCHEMA: &str = "CREATE TABLE log (
-    id INTEGER PRIMARY KEY, incident TEXT NOT NULL, checksum INTEGER NOT NULL, body BLOB NOT NULL)";
+    id INTEGER PRIMARY KEY, incident TEXT NOT NULL, checksum INTEGER NOT NULL, body BLOB NOT NULL);
+    CREATE INDEX log_by_incident ON log (incident)";
 
 /// One change to one incident.
 #[derive(Debug, Serialize, Deserialize)]

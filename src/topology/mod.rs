@@ -144,6 +144,20 @@ impl Topology {
         }
     }
 
+    /// As [`Self::find`] on each of many names, but quicker on a large network.
+    pub(crate) fn find_all(&self, names: &[&str]) -> Vec<Option<HostId>> {
+        let guesses = self.names.guess_all(names);
+        // Reading only the lengths first brings all the names in from memory at once.
+        let fits = |(guess, name): (Option<HostId>, &&str)| {
+            guess.filter(|&host| self.name(host).len() == name.len())
+        };
+        let guesses: Vec<_> = guesses.into_iter().zip(names).map(fits).collect();
+        let check = |(guess, &name): (Option<HostId>, &&str)| {
+            guess.filter(|&host| self.name(host) == name).or_else(|| self.find(name))
+        };
+        guesses.into_iter().zip(names).map(check).collect()
+    }
+
     /// What is known of `host` before any outbreak.
     pub fn traits(&self, host: HostId) -> HostTraits {
         self.traits.get(host as usize).copied().unwrap_or_default()

@@ -62,6 +62,13 @@ impl Names {
         self.by_spelling.find(self.hasher.hash_one(name), |&host| self.name(host) == name).copied()
     }
 
+    /// For each name, the host that is probably spelt so, going by its hash alone. In a loop of their
+    /// own, these lookups wait for memory side by side.
+    pub(super) fn guess_all(&self, names: &[&str]) -> Vec<Option<HostId>> {
+        let hashes: Vec<u64> = names.iter().map(|name| self.hasher.hash_one(name)).collect();
+        hashes.into_iter().map(|hash| self.by_spelling.find(hash, |_| true).copied()).collect()
+    }
+
     fn identified(&self, identity: &str) -> Option<HostId> {
         self.spelt(identity).or_else(|| self.by_identity.get(identity).copied())
     }

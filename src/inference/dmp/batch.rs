@@ -5,6 +5,7 @@ use fearless_simd::Simd;
 use super::messages::Messages;
 use super::region::Region;
 use super::{Candidate, HORIZON};
+use crate::inference::turn::Turn;
 use crate::inference::{Cancel, Cancelled};
 
 /// What all the batches of one wave share.
@@ -40,7 +41,7 @@ impl Scorer<'_> {
             elapsed: 0,
         };
         let mut candidates: Vec<Candidate> = sources.iter().map(unscored).collect();
-        let (mut depth, mut work) = (0, 0);
+        let (mut depth, mut work, mut turn) = (0, 0, Turn::default());
         messages.restart(simd, region.layers[0], sources);
         for steps in 0..=HORIZON {
             self.cancel.check()?;
@@ -68,6 +69,8 @@ impl Scorer<'_> {
             let layer = region.layers[depth];
             messages.advance(simd, layer, &region.links);
             work += layer.links + layer.hosts;
+            // An update here is about a quarter of one of the sampler's.
+            turn.spend((layer.links + layer.hosts) / 4);
         }
         Ok(Some(Scored { candidates, work, cut_short: region.layers[depth].cut_short }))
     }

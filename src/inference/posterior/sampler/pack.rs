@@ -14,6 +14,7 @@ use super::trees::Trees;
 use super::tuning::Tuning;
 use crate::inference::posterior::problem::{Goal, Problem};
 use crate::inference::posterior::upstream::{Typical, Upstream};
+use crate::inference::turn::Turn;
 use crate::inference::{Cancel, Cancelled};
 
 /// Larger trees would no longer fit in the processor's cache.
@@ -38,13 +39,13 @@ pub struct Pack<'a, S: Simd> {
     sweeps: usize,
     is_dense: bool,
     tuning: Tuning,
+    turn: Turn,
 }
 
 impl<'a, S: Simd> Pack<'a, S> {
     pub fn new(simd: S, problem: &'a Problem<'a>, seed: u64) -> Self {
         let mut random = Random::seed_from_u64(seed);
         let mut state = State::new(simd, problem, &mut random);
-
         Self {
             random,
             trees: Trees::new(problem.sites.len()),
@@ -54,6 +55,7 @@ impl<'a, S: Simd> Pack<'a, S> {
             learning: Learning::new(&state),
             sweeps: 0,
             is_dense: problem.neighbour_count() > DENSE * problem.sites.len(),
+            turn: Turn::default(),
             tuning: Tuning::start(&mut state),
             state,
         }
@@ -133,7 +135,7 @@ impl<'a, S: Simd> Pack<'a, S> {
     /// Redraws every site once. Large trees move the source far on a sparse network, and lone
     /// sites move more freely on a dense one, so there the two take turns.
     fn sweep(&mut self, cancel: &Cancel) -> Result<(), Cancelled> {
-        let Self { state, random, trees, drawing, census, entries, .. } = self;
+        let Self { state, random, trees, drawing, census, entries, turn, .. } = self;
         let sites = &state.problem.sites;
         self.sweeps += 1;
         let most = if self.is_dense && self.sweeps % 2 == 1 { 1 } else { LARGEST_TREE };
@@ -141,6 +143,7 @@ impl<'a, S: Simd> Pack<'a, S> {
         while let Some(tree) = trees.next(sites, most, random) {
             cancel.check()?;
             drawing.redraw(state.simd, state, tree, random);
+            turn.spend(tree.len() * state.problem.slots());
         }
         census.take(state.simd, state, random);
         entries.weigh(state, census, random);
