@@ -35,7 +35,7 @@ pub struct Pool {
 
 impl Pool {
     pub(super) fn new(capacity: usize, closing: CancellationToken) -> Self {
-        let threads = [5, 10].map(start_threads);
+        let threads = ["short", "long"].map(start_threads);
         let capacity = capacity.min(Semaphore::MAX_PERMITS);
         Self {
             scans: Arc::new(Semaphore::new(2 * threads[0].current_num_threads())),
@@ -110,16 +110,10 @@ impl Pool {
     }
 }
 
-/// One thread for each core. On Linux they are `nicer` than the rest of the process, so that a
-/// report does not wait for their turn on a core to end.
-fn start_threads(nicer: i32) -> ThreadPool {
+/// One thread for each core.
+fn start_threads(kind: &'static str) -> ThreadPool {
     ThreadPoolBuilder::new()
-        .thread_name(move |number| format!("inference-{nicer}-{number}"))
-        .start_handler(move |_| {
-            // Elsewhere this would slow the whole process.
-            #[cfg(target_os = "linux")]
-            let _ = rustix::process::nice(nicer);
-        })
+        .thread_name(move |number| format!("infer-{kind}-{number}"))
         // The panic is logged as it happens, and its waiters see that no result came.
         .panic_handler(drop)
         .build()
