@@ -34,7 +34,7 @@ impl Horizon {
     pub fn present(topology: &Topology, evidence: &Screened) -> Self {
         let background = Background::find(topology, evidence);
         let signs = evidence.signs(|tick, host| !background.dismisses(tick, host));
-        let signs = signs::judge(topology, evidence, &background, signs);
+        let signs = signs::judge(topology, evidence, |host| background.has(host), signs);
         Self { tick: evidence.tick(evidence.present()), signs, background, unsearched_after: None }
     }
 
@@ -43,7 +43,8 @@ impl Horizon {
         let background = Background::find(topology, evidence);
         let signs = || evidence.signs(|_, host| !background.is_far(host));
         let most = effort as usize * if evidence.has_one_cluster() { CROWD + 1 } else { SEARCHED };
-        let searched = signs::judge(topology, evidence, &background, signs().take(most));
+        let searched =
+            signs::judge(topology, evidence, |host| background.has(host), signs().take(most));
         let present = evidence.tick(evidence.present());
         let (mut tick, mut unsearched_after) =
             (enough(&searched, effort).unwrap_or(present).min(present), None);
@@ -62,7 +63,7 @@ impl Horizon {
         }
         // They are judged again as they stood then, before one cluster came to dwarf the others.
         let signs = signs().take_while(|sign| sign.0 <= tick);
-        let signs = signs::judge(topology, evidence, &background, signs);
+        let signs = signs::judge(topology, evidence, |host| background.has(host), signs);
         Self { tick, signs, background, unsearched_after }
     }
 }

@@ -3,7 +3,6 @@
 use foldhash::{HashMap, HashMapExt};
 use petgraph::unionfind::UnionFind;
 
-use super::background::Background;
 use super::priors;
 use super::screen::Screened;
 use crate::evidence::Tick;
@@ -33,11 +32,11 @@ pub struct Sign {
     pub borne_out: bool,
 }
 
-/// Judges which of these signs, earliest first, bear each other out.
+/// Judges which of these signs, earliest first, bear each other out. A stray never is borne out.
 pub fn judge(
     topology: &Topology,
     evidence: &Screened,
-    background: &Background,
+    is_stray: impl Fn(HostId) -> bool,
     signs: impl Iterator<Item = (Tick, HostId)>,
 ) -> Vec<Sign> {
     let mut signs: Vec<Sign> =
@@ -50,9 +49,9 @@ pub fn judge(
         let largest = sizes.iter().copied().max().unwrap_or(0);
         let by_chance = 2 + sizes.iter().filter(|&&size| size == 1).count() / LONE_PER_MEETING;
         let least = (largest / MINOR).max(by_chance).min(largest);
-        signs.iter_mut().for_each(|sign| {
-            sign.borne_out = sizes[sign.cluster] >= least && !background.has(sign.host)
-        });
+        signs
+            .iter_mut()
+            .for_each(|sign| sign.borne_out = sizes[sign.cluster] >= least && !is_stray(sign.host));
         doubt_forerunners(topology, &mut signs);
     }
     signs
