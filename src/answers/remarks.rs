@@ -99,7 +99,8 @@ impl<'a> Remark<'a> {
                 RemarkKind::MissingEdge,
                 &hosts[..],
                 format!(
-                    "The worm probably reached {} by paths that the topology lacks.",
+                    "The worm probably reached {} by paths that the topology lacks, or through \
+                     several unreported hosts in a row.",
                     listed(hosts)
                 ),
             ),

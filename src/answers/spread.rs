@@ -32,7 +32,8 @@ pub struct SpreadHost<'a> {
     pub infected: Interval,
     /// The chance that the worm came in here, as among the sources.
     pub entry: f64,
-    /// The chance that it was infected along an edge that the topology lacks.
+    /// The chance that it was infected along an edge that the topology lacks, or through a row of
+    /// unreported hosts too long to follow.
     pub off_map: f64,
     /// The chance that its first alert is false. Absent where it has none.
     #[serde(skip_serializing_if = "Option::is_none")]

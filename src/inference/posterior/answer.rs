@@ -154,7 +154,8 @@ pub enum Note {
     ModelRelaxed { fields: Vec<&'static str>, hosts: Vec<HostId> },
     /// These hosts are probably infected and unreported, which the given model all but rules out.
     UnexplainedSilence { hosts: Vec<HostId> },
-    /// These hosts were probably reached along edges that the topology lacks.
+    /// These hosts were probably reached along edges that the topology lacks, or through a row of
+    /// unreported hosts that the region left out.
     OffMap { hosts: Vec<HostId> },
     /// The alerts on this many hosts before `until` looked like a steady background, and were
     /// counted as false.
