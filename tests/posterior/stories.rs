@@ -117,6 +117,21 @@ fn days_of_false_alarms_do_not_hide_the_outbreak() {
 }
 
 #[test]
+fn days_of_false_alarms_do_not_set_the_tick_of_a_worm_that_moves_in_seconds() {
+    let topology = Shape::Grid.generate(5000, 1);
+    let truth = World::default().outbreak(&topology, 1);
+    let in_seconds = |&(host, tick): &(HostId, Moment)| (host, MORNING + tick * SECOND);
+    let clean = on_the_clock(&topology, &Vec::from_iter(truth.alerts.iter().map(in_seconds)));
+    let healthy = (0..5000).step_by(97).filter(|&host| truth.infected_at[host as usize].is_none());
+    let strays = healthy.zip(1..).map(|(host, hours)| (host, MORNING - hours * 60 * MINUTE));
+    let [clean, noisy] = [clean.sources(), clean.alerts(&Vec::from_iter(strays)).sources()];
+
+    let likeliest = &clean.candidates[0];
+    assert!((source_probability(&noisy, likeliest.host) - likeliest.probability).abs() < 0.15);
+    assert_eq!(noisy.basis.unwrap().scale, clean.basis.unwrap().scale);
+}
+
+#[test]
 fn a_background_is_pointed_out_and_its_hosts_stay_listed_as_reported() {
     let topology = Shape::Grid.generate(5000, 1);
     let truth = World::default().outbreak(&topology, 1);

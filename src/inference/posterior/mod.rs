@@ -55,6 +55,7 @@ pub use answer::{
 
 pub(crate) use picture::Picture;
 
+use self::background::Background;
 use self::horizon::Horizon;
 use self::problem::{Goal, Problem};
 use self::sampler::Outcome;
@@ -107,6 +108,10 @@ impl Question<'_> {
         let Some(mut evidence) = Screened::new(self.topology, self.model, self.timeline) else {
             return Ok(T::default());
         };
+        if evidence.has_free_tick() {
+            let background = Background::find(self.topology, &evidence);
+            evidence.refine_tick(|host| !background.has(host));
+        }
         loop {
             let horizon = match goal {
                 Goal::Outbreak => Horizon::present(self.topology, &evidence),

@@ -54,7 +54,7 @@ impl<'a> Screened<'a> {
         screened.note_wrong_clocks();
         screened.gather_findings();
         screened.note_contradictions();
-        screened.refine_tick();
+        screened.refine_tick(|_| true);
         screened.first_sign().map(|_| screened)
     }
 
@@ -146,13 +146,20 @@ impl<'a> Screened<'a> {
         self.notes.extend(notes);
     }
 
-    /// A worm moves one edge a tick, so a tick that holds a whole chain of reports is too long.
-    fn refine_tick(&mut self) {
-        if self.timeline.clock() == Clock::Ticks || self.model.tick_seconds.is_some() {
+    /// Whether the length of a tick is ours to choose.
+    pub fn has_free_tick(&self) -> bool {
+        self.timeline.clock() == Clock::Times && self.model.tick_seconds.is_none()
+    }
+
+    /// A worm moves one edge a tick, so a tick that holds a whole chain of reports is too long. It
+    /// is chosen by the first of the hosts that set the pace.
+    pub fn refine_tick(&mut self, sets_pace: impl Fn(HostId) -> bool) {
+        let Some(before) = self.scale.tick_seconds().filter(|_| self.has_free_tick()) else {
             return;
-        }
+        };
         let mut seen = HashSet::default();
-        let mut firsts: Vec<Moment> = (self.alerts().take(100 * PACE_SETTERS))
+        let alerts = self.alerts().filter(|alert| sets_pace(alert.host));
+        let mut firsts: Vec<Moment> = (alerts.take(100 * PACE_SETTERS))
             .filter_map(|alert| seen.insert(alert.host).then_some(alert.at))
             .collect();
         firsts.dedup();
@@ -166,8 +173,8 @@ impl<'a> Screened<'a> {
         let seconds = TICK_SECONDS.into_iter().find(parts_them).unwrap_or(finest);
         self.scale = Scale::new(Clock::Times, seconds);
 
-        // Given rates are per minute, and must go on meaning the same.
-        let share = seconds / TICK_SECONDS[0];
+        // Given rates must go on meaning the same.
+        let share = seconds / before;
         let model = &mut self.model;
         for rate in
             [&mut model.spread_rate, &mut model.false_alarm_rate, &mut model.missing_edge_rate]
