@@ -19,28 +19,31 @@ const CLUSTER_ALLOWANCE: usize = 6;
 const SEARCHED: usize = 300;
 
 /// The evidence that a question uses.
-pub struct Horizon {
+pub struct Horizon<'a> {
     /// The last tick whose alerts are used.
     pub tick: Tick,
     /// The signs up to then that may be the outbreak's.
     pub signs: Vec<Sign>,
-    pub background: Background,
+    pub background: &'a Background,
     /// The tick at which the search for further entry points stopped short, if it did.
     pub unsearched_after: Option<Tick>,
 }
 
-impl Horizon {
+impl<'a> Horizon<'a> {
     /// All of it.
-    pub fn present(topology: &Topology, evidence: &Screened) -> Self {
-        let background = Background::find(topology, evidence);
+    pub fn present(topology: &Topology, evidence: &Screened, background: &'a Background) -> Self {
         let signs = evidence.signs(|tick, host| !background.dismisses(tick, host));
         let signs = signs::judge(topology, evidence, |host| background.has(host), signs);
         Self { tick: evidence.tick(evidence.present()), signs, background, unsearched_after: None }
     }
 
     /// As much as decides the source.
-    pub fn early(topology: &Topology, evidence: &Screened, effort: u32) -> Self {
-        let background = Background::find(topology, evidence);
+    pub fn early(
+        topology: &Topology,
+        evidence: &Screened,
+        background: &'a Background,
+        effort: u32,
+    ) -> Self {
         let signs = || evidence.signs(|_, host| !background.is_far(host));
         let most = effort as usize * if evidence.has_one_cluster() { CROWD + 1 } else { SEARCHED };
         let searched =

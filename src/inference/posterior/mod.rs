@@ -108,14 +108,16 @@ impl Question<'_> {
         let Some(mut evidence) = Screened::new(self.topology, self.model, self.timeline) else {
             return Ok(T::default());
         };
-        if evidence.has_free_tick() {
-            let background = Background::find(self.topology, &evidence);
-            evidence.refine_tick(|host| !background.has(host));
+        let mut background = Background::find(self.topology, &evidence);
+        if background.start().is_some() && evidence.refine_tick(|host| !background.has(host)) {
+            background = Background::find(self.topology, &evidence);
         }
         loop {
             let horizon = match goal {
-                Goal::Outbreak => Horizon::present(self.topology, &evidence),
-                Goal::Sources | Goal::Checks => Horizon::early(self.topology, &evidence, effort),
+                Goal::Outbreak => Horizon::present(self.topology, &evidence, &background),
+                Goal::Sources | Goal::Checks => {
+                    Horizon::early(self.topology, &evidence, &background, effort)
+                }
             };
             let problem = Problem::new(self.topology, &evidence, &horizon, goal, effort);
             let outcome = sampler::run(&problem, effort, self.cancel)?;
@@ -129,6 +131,7 @@ impl Question<'_> {
                 if !fields.is_empty() {
                     (evidence.model, effort) = (model, asked);
                     evidence.notes.push(Note::ModelRelaxed { fields, hosts });
+                    background = Background::find(self.topology, &evidence);
                     continue;
                 }
             }

@@ -146,17 +146,11 @@ impl<'a> Screened<'a> {
         self.notes.extend(notes);
     }
 
-    /// Whether the length of a tick is ours to choose.
-    pub fn has_free_tick(&self) -> bool {
-        self.timeline.clock() == Clock::Times && self.model.tick_seconds.is_none()
-    }
-
     /// A worm moves one edge a tick, so a tick that holds a whole chain of reports is too long. It
-    /// is chosen by the first of the hosts that set the pace.
-    pub fn refine_tick(&mut self, sets_pace: impl Fn(HostId) -> bool) {
-        let Some(before) = self.scale.tick_seconds().filter(|_| self.has_free_tick()) else {
-            return;
-        };
+    /// is chosen by the first of the hosts that set the pace. Returns whether it changed.
+    pub fn refine_tick(&mut self, sets_pace: impl Fn(HostId) -> bool) -> bool {
+        let is_free = self.model.tick_seconds.is_none();
+        let Some(before) = self.scale.tick_seconds().filter(|_| is_free) else { return false };
         let mut seen = HashSet::default();
         let alerts = self.alerts().filter(|alert| sets_pace(alert.host));
         let mut firsts: Vec<Moment> = (alerts.take(100 * PACE_SETTERS))
@@ -182,6 +176,7 @@ impl<'a> Screened<'a> {
             *rate = rate.map(|rate| rate * share);
         }
         model.detection_delay = model.detection_delay.map(|delay| delay / share);
+        seconds != before
     }
 }
 

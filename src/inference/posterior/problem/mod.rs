@@ -43,7 +43,7 @@ pub struct Problem<'a> {
     pub topology: &'a Topology,
     pub evidence: &'a Screened<'a>,
     pub model: &'a Model,
-    pub horizon: &'a Horizon,
+    pub horizon: &'a Horizon<'a>,
     pub goal: Goal,
     pub window: Window,
     pub sites: Vec<Site>,
